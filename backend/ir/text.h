@@ -1,0 +1,22 @@
+// The .ssa text format, read and written. docs/ir.md describes it.
+#pragma once
+
+#include "backend/ir/module.h"
+
+namespace assay {
+
+// Parses and verifies. Raises InputError. If `targets` is empty, a function must be well typed for some word size;
+// otherwise for each of theirs.
+std::unique_ptr<Module> parse_module(const SourceFile& file, std::span<const Target* const> targets = {});
+// What follows `run`: "inc(41)".
+Run parse_run(Module& module, const SourceFile& text);
+
+std::string to_string(const Module& module);
+// The module with other bodies for its functions (one for each, in order), such as their compiled copies.
+std::string to_string(const Module& module, std::span<const Function* const> bodies);
+std::string to_string(const Function& f);
+std::string to_string(const Value& value);  // "v4 = Add64 <int64> v2 v3", or a terminator.
+std::string to_string(const Literal& literal, Type type);
+std::string call_to_string(const Run& run);  // "inc(41)"
+
+}  // namespace assay

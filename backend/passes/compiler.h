@@ -1,0 +1,53 @@
+// The backend's front door: runs the pipeline on a function and encodes the result.
+#pragma once
+
+#include <functional>
+
+#include "backend/object/machine_code.h"
+#include "backend/rewrite/rule_book.h"
+
+namespace assay {
+
+struct PassInfo {
+  std::string_view name;
+  Stage stage;  // The stage that the function is at when the pass starts.
+  bool optional;
+};
+
+std::span<const PassInfo> pipeline();
+size_t find_pass(std::string_view name);  // Raises InputError, listing the passes.
+
+struct CompileOptions {
+  bool verify_each_pass = false;
+  std::optional<size_t> stop_after;
+  std::vector<size_t> disabled_passes;  // Optional ones only.
+  std::function<void(const PassInfo& pass, const Function& f)> after_pass;
+};
+
+// A CompilerFault, with the pass that it came from.
+class PassFault : public std::runtime_error {
+ public:
+  PassFault(std::string_view pass_name, const std::string& message) : std::runtime_error(message), pass(pass_name) {}
+  std::string_view pass;
+};
+
+// One for each thread and target. It reuses its storage from one function to the next.
+class Compiler {
+ public:
+  Compiler(const Target& target, const RuleBook& rules);
+
+  // Copies `source` and runs the passes from its stage on. The result is valid until the next call.
+  const Function& run_passes(const Function& source, const CompileOptions& options = {});
+  // Runs all the passes, then encodes. Both raise PassFault.
+  void compile(const Function& source, MachineCode& code, const CompileOptions& options = {});
+
+  const Target& target() const { return target_; }
+  Rewriter& rewriter() { return rewriter_; }
+
+ private:
+  const Target& target_;
+  Rewriter rewriter_;
+  Function function_;
+};
+
+}  // namespace assay

@@ -1,0 +1,24 @@
+// What a pass is, and the small steps that passes share. pass_list.inc lists the passes.
+#pragma once
+
+#include "backend/ir/function.h"
+
+namespace assay {
+
+class Rewriter;
+
+struct PassContext {
+  Rewriter& rewriter;
+  std::string_view pass;  // The running pass's name.
+};
+
+// A pass gets a verified function that is bound to its target, and leaves one. Running it twice must be harmless,
+// unless it moves the function to the next stage.
+using PassFunction = void(Function& f, PassContext& context);
+
+// Makes every user of a Copy, and every naming of one, read what it copies; then deletes the copies.
+void eliminate_copies(Function& f);
+// Deletes unreachable blocks, the dead edge of each First block, and values that nothing live needs.
+void eliminate_dead_code(Function& f);
+
+}  // namespace assay

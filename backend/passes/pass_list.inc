@@ -1,0 +1,45 @@
+// The pipeline, in order: ASSAY_PASS(name, function, the stage it starts at, Required or Optional).
+// ASSAY_ORDER(a, b) says that pass a must come before pass b.
+
+ASSAY_PASS("word size", fix_word_size, Source, Required)
+ASSAY_PASS("early phielim", eliminate_phis, Source, Optional)
+ASSAY_PASS("early deadcode", dead_code, Source, Required)
+ASSAY_PASS("decompose user", decompose_user, Source, Required)
+ASSAY_PASS("opt", optimize, Source, Optional)
+ASSAY_PASS("opt deadcode", dead_code, Source, Optional)
+ASSAY_PASS("generic cse", eliminate_common_subexpressions, Source, Optional)
+
+ASSAY_PASS("division", expand_division, Source, Optional)
+
+ASSAY_PASS("expand calls", expand_calls, Source, Required)
+
+ASSAY_PASS("decompose builtin", decompose_builtin, Expanded, Required)
+ASSAY_PASS("late opt", optimize, Expanded, Optional)
+ASSAY_PASS("decompose 64", decompose_64, Expanded, Required)
+ASSAY_PASS("generic deadcode", dead_code, Expanded, Required)
+
+ASSAY_PASS("lower", lower, Expanded, Required)
+ASSAY_PASS("lowered deadcode", dead_code, Expanded, Required)
+ASSAY_PASS("check lower", check_lower, Expanded, Required)
+
+ASSAY_PASS("lowered cse", eliminate_common_subexpressions, Lowered, Optional)
+ASSAY_PASS("late lower", late_lower, Lowered, Optional)
+ASSAY_PASS("tighten", tighten, Lowered, Optional)
+ASSAY_PASS("critical", split_critical_edges, Lowered, Required)
+ASSAY_PASS("likely", estimate_likelihood, Lowered, Optional)
+ASSAY_PASS("layout", lay_out_blocks, Lowered, Required)
+ASSAY_PASS("schedule", schedule, Lowered, Required)
+
+ASSAY_PASS("flagalloc", allocate_flags, Scheduled, Required)
+ASSAY_PASS("regalloc", allocate_registers, Scheduled, Required)
+
+ASSAY_PASS("loop rotate", rotate_loops, Allocated, Optional)
+ASSAY_PASS("trim", trim, Allocated, Optional)
+
+ASSAY_ORDER("word size", "opt")                   // Rules are written for sized ops.
+ASSAY_ORDER("division", "expand calls")           // What is still a 64-bit division may become a call.
+ASSAY_ORDER("decompose builtin", "decompose 64")  // Aggregates have 64-bit parts.
+ASSAY_ORDER("late opt", "decompose 64")           // Generic rules make 64-bit constants.
+ASSAY_ORDER("lowered cse", "late lower")          // No value may be replaced once its upper bits are trusted.
+ASSAY_ORDER("critical", "layout")
+ASSAY_ORDER("critical", "regalloc")  // The allocator puts moves on edges.

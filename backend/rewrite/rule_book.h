@@ -1,0 +1,65 @@
+// The rule sets that a target's pipeline runs, compiled to matchers.
+#pragma once
+
+#include "backend/ir/function.h"
+#include "backend/lang/rule.h"
+
+namespace assay {
+
+// A rule is optional if compilation is right without it. `T/` is the target's folder.
+enum class RuleSet : uint8_t {
+  WordSize,     // rules/word/: ops on words, field addresses and sizes become sized ops. Required.
+  Generic,      // The user's rules, then rules/generic/. Optional.
+  Division,     // rules/division/: division by constants. Optional.
+  Decompose,    // rules/decompose/: aggregates. Required.
+  Decompose64,  // rules/decompose64/: 64-bit integers, on 32-bit targets only. Required.
+  Lower,        // T/peephole*.rules (optional), then T/lower*.rules, then rules/expand/ (both required).
+  Late,         // T/late*.rules: the only rules that may trust a register's bits above its value's type. Optional.
+};
+
+struct RuleFile {
+  SourceFile source;
+  RuleSet set;
+  const Target* target = nullptr;  // Null if it names only generic ops.
+  bool optional = false;
+};
+
+std::vector<RuleFile> builtin_rule_files();  // Of every target, each file once.
+
+// Immutable, so threads share it.
+class RuleBook {
+ public:
+  // Raises InputError for a rule that is malformed, or that the engine cannot run.
+  RuleBook(const Target& target, std::span<const SourceFile> user_rules);
+  ~RuleBook();
+
+  // Rules are numbered densely, over all sets.
+  size_t size() const;
+  const Rule& rule(size_t number) const;
+  bool is_optional(size_t number) const;
+
+ private:
+  friend class Rewriter;
+  struct Matchers;
+  std::unique_ptr<Matchers> matchers_;
+};
+
+// Applies a book's rules. One for each thread.
+class Rewriter {
+ public:
+  explicit Rewriter(const RuleBook& book);
+  ~Rewriter();
+
+  // Rewrites until no rule matches, and leaves no copies and no unused values. A block that became First is left for
+  // dead code elimination. Raises CompilerFault, naming the rules, if they go round in a cycle or grow without end.
+  void rewrite(Function& f, RuleSet set, std::string_view pass);
+
+  std::vector<uint64_t> fired;    // By rule number: how often each has been applied.
+  std::vector<uint8_t> disabled;  // By rule number: the off switches.
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace assay

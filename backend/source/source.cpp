@@ -1,0 +1,49 @@
+// Reads files and formats positions.
+#include "backend/source/source.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace assay {
+
+std::string to_string(const SourcePosition& position) {
+  if (position.line == 0) return std::string(position.file);
+  return fmt::format("{}:{}:{}", position.file, position.line, std::max(position.column, 1U));
+}
+
+InputError::InputError(const SourcePosition& position, std::string_view cause)
+    : std::runtime_error(position.file.empty() ? std::string(cause)
+                                               : fmt::format("{}: {}", to_string(position), cause)) {}
+
+SourceFile SourceStore::read(const std::string& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (!file) throw InputError({path}, std::strerror(errno));
+  std::string text;
+  char buffer[1 << 16];
+  while (const size_t count = std::fread(buffer, 1, sizeof buffer, file.get())) {
+    text.append(buffer, count);
+    if (text.size() > max_file_bytes) throw InputError({path}, "the file is larger than the limit of 1 GiB");
+  }
+  if (std::ferror(file.get())) throw InputError({path}, std::strerror(errno));
+  return add(path, std::move(text));
+}
+
+SourceFile SourceStore::add(std::string name, std::string text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::erase(text, '\r');
+  return {strings_.emplace_back(std::move(name)), strings_.emplace_back(std::move(text))};
+}
+
+SourcePosition advance(SourcePosition start, std::string_view text, size_t offset) {
+  for (const char c : text.substr(0, offset)) {
+    start.line += c == '\n';
+    start.column = c == '\n' ? 1 : start.column + 1;
+  }
+  return start;
+}
+
+}  // namespace assay
