@@ -16,6 +16,8 @@ struct PassContext {
 // unless it moves the function to the next stage.
 using PassFunction = void(Function& f, PassContext& context);
 
+// The value at the end of a chain of copies. Shortens the chain, so that the work for a whole function is linear.
+Value* copy_source(Value* copy);
 // Makes every user of a Copy, and every naming of one, read what it copies; then deletes the copies.
 void eliminate_copies(Function& f);
 // Deletes unreachable blocks, the dead edge of each First block, and values that nothing live needs.
