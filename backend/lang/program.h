@@ -34,11 +34,14 @@ class Program {
 
   // Inputs are indexed by their numbers, and bits above an input's width are ignored. Outputs are zero-extended.
   // Threads may run one program at the same time.
-  void run(const uint64_t* inputs, uint64_t* outputs, Environment& environment) const;
+  void run(const uint64_t* inputs, uint64_t* outputs, Environment& environment) const {
+    run_(*code_, inputs, outputs, environment);
+  }
 
  private:
   struct Code;
   std::unique_ptr<Code> code_;
+  void (*run_)(const Code& code, const uint64_t* inputs, uint64_t* outputs, Environment& environment);
 };
 
 }  // namespace assay

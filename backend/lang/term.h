@@ -93,9 +93,11 @@ struct TermNode {
   uint64_t immediate = 0;
 
   std::span<const Term> operands() const { return {operand_storage.data(), operand_count}; }
+  bool operator==(const TermNode&) const = default;
 };
 
-// Equal terms are one node, and constants are folded as terms are made.
+// Equal terms are one node, and constants are folded as terms are made, unless the result is unspecified. A constant
+// that needs more than 64 bits is a Concat of constants. A constant operand of a commutative kind is operand 1.
 class TermGraph {
  public:
   TermGraph();
@@ -136,6 +138,10 @@ class TermGraph {
 
  private:
   struct Index;
+
+  Term intern(const TermNode& node);
+  Term fold(const TermNode& node);      // None unless all operands are constants.
+  Term simplify(const TermNode& node);  // None if no simpler form is known.
 
   std::vector<TermNode> nodes_;
   std::vector<std::string> query_names_;
