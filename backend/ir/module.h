@@ -19,7 +19,7 @@ class Module {
  public:
   Module();
   ~Module();
-  // Empties the module, but keeps its types and its functions' storage.
+  // Empties the module, but keeps its types, until types.clear(), and its functions' storage.
   void clear();
 
   TypeTable types;

@@ -102,6 +102,7 @@ class TypeTable {
 
   TypeTable();
   ~TypeTable();
+  void clear();  // Forgets every type that it made.
 
   Type pointer_to(Type element);
   Type slice_of(Type element);
@@ -120,7 +121,8 @@ class TypeTable {
   std::unique_ptr<Storage> storage_;
 };
 
-std::string to_string(Type type);  // Go's spelling; a tuple is its members, separated by commas.
+std::string definition_to_string(Type type);  // Of a struct, named or not.
+std::string to_string(Type type);             // Go's spelling; a tuple is its members, separated by commas.
 
 // Calls visit(leaf_type, offset) for each scalar, memory or flags inside the type, in order.
 template <class Visit>

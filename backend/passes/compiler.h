@@ -38,10 +38,13 @@ class Compiler {
 
   // Copies `source` and runs the passes from its stage on. The result is valid until the next call.
   const Function& run_passes(const Function& source, const CompileOptions& options = {});
-  // Runs all the passes, then encodes. Both raise PassFault.
+  // Encodes what run_passes gave, if it ran to the end.
+  void encode(MachineCode& code);
+  // Does both. All three raise PassFault.
   void compile(const Function& source, MachineCode& code, const CompileOptions& options = {});
 
   const Target& target() const { return target_; }
+  const Function& function() const { return function_; }  // As the last pass left it, even a failed one.
   Rewriter& rewriter() { return rewriter_; }
 
  private:

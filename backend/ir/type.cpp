@@ -1,0 +1,296 @@
+// The built-in types, and the layout and interning of the others.
+#include "backend/ir/type.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "backend/ir/arena.h"
+#include "backend/source/source.h"
+
+namespace assay {
+namespace types {
+namespace {
+
+constexpr ByWordSize word{4, 8};
+
+constexpr TypeInfo unsized(TypeKind kind, std::string_view name, uint32_t leaves) {
+  return {.kind = kind, .name = name, .alignment = {1, 1}, .leaf_count = leaves};
+}
+
+constexpr TypeInfo number(TypeKind kind, std::string_view name, int64_t size) {
+  return {.kind = kind, .name = name, .size = {size, size}, .alignment = {std::min<int64_t>(size, 4), size}};
+}
+
+constexpr TypeInfo word_sized(TypeKind kind, std::string_view name, Type element = nullptr) {
+  return {.kind = kind,
+          .name = name,
+          .size = word,
+          .alignment = word,
+          .element = element,
+          .has_pointers = element != nullptr};
+}
+
+constexpr TypeInfo pair(TypeKind kind, std::string_view name, std::span<const Field> fields) {
+  const ByWordSize half = fields[1].offset;
+  return {.kind = kind,
+          .name = name,
+          .size = {2 * half.narrow, 2 * half.wide},
+          .alignment = {4, half.wide},
+          .fields = fields,
+          .leaf_count = 2,
+          .has_pointers = kind != TypeKind::Complex};
+}
+
+constexpr Field complex64_fields[] = {{"real", float32, {}}, {"imag", float32, {4, 4}}};
+constexpr Field complex128_fields[] = {{"real", float64, {}}, {"imag", float64, {8, 8}}};
+constexpr Field string_fields[] = {{"ptr", byte_pointer, {}}, {"len", int_, word}};
+constexpr Field interface_fields[] = {{"itab", uintptr, {}}, {"data", byte_pointer, word}};
+
+}  // namespace
+
+using enum TypeKind;
+constinit const TypeInfo builtin[builtin_count] = {
+    unsized(Void, "void", 0),
+    unsized(Mem, "mem", 1),
+    unsized(Flags, "flags", 1),
+    number(Bool, "bool", 1),
+    number(Signed, "int8", 1),
+    number(Signed, "int16", 2),
+    number(Signed, "int32", 4),
+    number(Signed, "int64", 8),
+    number(Unsigned, "uint8", 1),
+    number(Unsigned, "uint16", 2),
+    number(Unsigned, "uint32", 4),
+    number(Unsigned, "uint64", 8),
+    word_sized(Signed, "int"),
+    word_sized(Unsigned, "uint"),
+    word_sized(Unsigned, "uintptr"),
+    number(Float, "float32", 4),
+    number(Float, "float64", 8),
+    pair(Complex, "complex64", complex64_fields),
+    pair(Complex, "complex128", complex128_fields),
+    pair(String, "string", string_fields),
+    pair(Interface, "interface{}", interface_fields),
+    word_sized(Pointer, "unsafe.Pointer", void_),
+    word_sized(Pointer, "*uint8", uint8),
+};
+
+Type find(std::string_view name) {
+  for (const TypeInfo& type : builtin) {
+    if (type.name == name) return &type;
+  }
+  if (name == "byte") return uint8;
+  if (name == "rune") return int32;
+  return name == "any" ? interface : nullptr;
+}
+
+Type integer(int64_t size, bool is_signed) {
+  return (is_signed ? int8 : uint8) + std::countr_zero(static_cast<uint64_t>(size));
+}
+
+}  // namespace types
+
+namespace {
+
+int64_t round_up(int64_t size, int64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
+
+void check_size(int64_t size) {
+  if (size > TypeTable::max_size) throw InputError("the type is larger than the limit of 1 GiB");
+}
+
+// Go's layout, with its byte of padding after a last field of size zero, whose address must stay inside the struct.
+void lay_out(TypeInfo& type, std::span<Field> fields) {
+  for (const auto member : {&ByWordSize::narrow, &ByWordSize::wide}) {
+    int64_t size = 0;
+    int64_t alignment = 1;
+    for (Field& field : fields) {
+      alignment = std::max(alignment, field.type->alignment.*member);
+      field.offset.*member = round_up(size, field.type->alignment.*member);
+      size = field.offset.*member + field.type->size.*member;
+    }
+    if (type.is(TypeKind::Struct) && size != 0 && fields.back().type->size.*member == 0) ++size;
+    type.size.*member = round_up(size, alignment);
+    type.alignment.*member = alignment;
+  }
+  type.fields = fields;
+  type.leaf_count = 0;
+  type.fits_ssa = type.is_tuple() || fields.size() <= TypeTable::max_ssa_fields;
+  for (const Field& field : fields) {
+    type.leaf_count = std::min<uint64_t>(uint64_t{type.leaf_count} + field.type->leaf_count, TypeTable::max_size);
+    type.fits_ssa &= field.type->fits_ssa || type.is_tuple();
+    type.has_pointers |= field.type->has_pointers;
+  }
+  if (type.is_tuple()) return;
+  type.fits_ssa &= type.leaf_count <= TypeTable::max_ssa_leaves;
+  check_size(type.size.wide);
+}
+
+}  // namespace
+
+struct TypeTable::Storage {
+  // A type's key is its kind, then the bytes of whatever tells it from others of that kind.
+  template <class Part>
+  void add_to_key(const Part& part) {
+    key.append(reinterpret_cast<const char*>(&part), sizeof part);
+  }
+
+  template <class Describe, class Fill>
+  Type intern(TypeKind kind, const Describe& describe, const Fill& fill) {
+    const std::scoped_lock lock(mutex);
+    key.assign(1, static_cast<char>(kind));
+    describe();
+    if (const auto found = interned.find(key); found != interned.end()) return found->second;
+    auto* type = arena.make<TypeInfo>(TypeInfo{.kind = kind});
+    fill(*type);
+    return interned[key] = type;
+  }
+
+  std::string_view copy(std::string_view text) {
+    const std::span<char> bytes = arena.array<char>(text.size());
+    std::ranges::copy(text, bytes.begin());
+    return {bytes.data(), bytes.size()};
+  }
+
+  std::span<Field> copy(std::span<const Field> fields) {
+    const std::span<Field> copies = arena.array<Field>(fields.size());
+    for (size_t i = 0; i < fields.size(); ++i) copies[i] = {copy(fields[i].name), fields[i].type, {}};
+    return copies;
+  }
+
+  std::span<Field> unnamed(std::span<const Type> members) {
+    const std::span<Field> fields = arena.array<Field>(members.size());
+    for (size_t i = 0; i < members.size(); ++i) fields[i].type = members[i];
+    return fields;
+  }
+
+  std::mutex mutex;
+  Arena arena;
+  std::string key;
+  absl::flat_hash_map<std::string, Type> interned;
+};
+
+TypeTable::TypeTable() : storage_(std::make_unique<Storage>()) {}
+TypeTable::~TypeTable() = default;
+
+void TypeTable::clear() {
+  storage_->interned.clear();
+  storage_->arena.reset();
+}
+
+Type TypeTable::pointer_to(Type element) {
+  if (element == types::uint8) return types::byte_pointer;
+  if (element == types::void_) return types::unsafe_pointer;
+  return storage_->intern(
+      TypeKind::Pointer, [&] { storage_->add_to_key(element); },
+      [&](TypeInfo& type) { type = types::word_sized(TypeKind::Pointer, "", element); });
+}
+
+Type TypeTable::slice_of(Type element) {
+  const Field fields[] = {{"ptr", pointer_to(element), {}}, {"len", types::int_, {}}, {"cap", types::int_, {}}};
+  return storage_->intern(
+      TypeKind::Slice, [&] { storage_->add_to_key(element); },
+      [&](TypeInfo& type) {
+        type.element = element;
+        lay_out(type, storage_->copy(fields));
+      });
+}
+
+Type TypeTable::array_of(Type element, int64_t length) {
+  check_size(length);
+  check_size(length * element->size.wide);
+  return storage_->intern(
+      TypeKind::Array, [&] { storage_->add_to_key(std::pair(element, length)); },
+      [&](TypeInfo& type) {
+        type.element = element;
+        type.length = length;
+        type.size = {length * element->size.narrow, length * element->size.wide};
+        type.alignment = element->alignment;
+        type.leaf_count = std::min(length * element->leaf_count, max_size);
+        type.fits_ssa = length == 0 || (length == 1 && element->fits_ssa);
+        type.has_pointers = length != 0 && element->has_pointers;
+        if (length == 1) type.fields = storage_->copy(std::array{Field{"0", element, {}}});
+      });
+}
+
+Type TypeTable::tuple_of(std::span<const Type> members) {
+  return storage_->intern(
+      TypeKind::Tuple,
+      [&] {
+        for (const Type member : members) storage_->add_to_key(member);
+      },
+      [&](TypeInfo& type) { lay_out(type, storage_->unnamed(members)); });
+}
+
+Type TypeTable::struct_of(std::span<const Field> fields) {
+  return storage_->intern(
+      TypeKind::Struct,
+      [&] {
+        for (const Field& field : fields) {
+          storage_->add_to_key(std::pair(field.type, field.name.size()));
+          storage_->key += field.name;
+        }
+      },
+      [&](TypeInfo& type) { lay_out(type, storage_->copy(fields)); });
+}
+
+Type TypeTable::func_of(std::span<const Type> parameters, std::span<const Type> results) {
+  return storage_->intern(
+      TypeKind::Func,
+      [&] {
+        storage_->add_to_key(parameters.size());
+        for (const Type parameter : parameters) storage_->add_to_key(parameter);
+        for (const Type result : results) storage_->add_to_key(result);
+      },
+      [&](TypeInfo& type) {
+        type = types::word_sized(TypeKind::Func, "", types::void_);
+        type.fields = storage_->unnamed(parameters);
+        type.results = storage_->unnamed(results);
+      });
+}
+
+Type TypeTable::declare_struct(std::string_view name) {
+  const std::scoped_lock lock(storage_->mutex);
+  return storage_->arena.make<TypeInfo>(
+      TypeInfo{.kind = TypeKind::Struct, .name = storage_->copy(name), .alignment = {1, 1}, .leaf_count = 0});
+}
+
+void TypeTable::define_struct(Type declared, std::span<const Field> fields) {
+  const std::scoped_lock lock(storage_->mutex);
+  lay_out(*const_cast<TypeInfo*>(declared), storage_->copy(fields));
+}
+
+namespace {
+
+std::string list_to_string(std::span<const Field> fields, std::string_view separator) {
+  std::string text;
+  for (const Field& field : fields) {
+    if (!text.empty()) text += separator;
+    if (!field.name.empty()) (text += field.name) += ' ';
+    text += to_string(field.type);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string definition_to_string(Type type) {
+  return type->fields.empty() ? "struct {}" : fmt::format("struct {{ {} }}", list_to_string(type->fields, "; "));
+}
+
+std::string to_string(Type type) {
+  if (!type->name.empty()) return std::string(type->name);
+  switch (type->kind) {
+    case TypeKind::Pointer: return "*" + to_string(type->element);
+    case TypeKind::Slice: return "[]" + to_string(type->element);
+    case TypeKind::Array: return fmt::format("[{}]{}", type->length, to_string(type->element));
+    case TypeKind::Struct: return definition_to_string(type);
+    case TypeKind::Func:
+      return fmt::format("func({}) ({})", list_to_string(type->fields, ", "), list_to_string(type->results, ", "));
+    default: return list_to_string(type->fields, ",");
+  }
+}
+
+}  // namespace assay

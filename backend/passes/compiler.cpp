@@ -1,0 +1,97 @@
+// Runs the passes of pass_list.inc.
+#include "backend/passes/compiler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/ir/text.h"
+#include "backend/ir/verifier.h"
+#include "backend/passes/pass.h"
+#include "backend/target/target.h"
+
+namespace assay {
+
+#define ASSAY_ORDER(first, second)
+#define ASSAY_PASS(name, function, stage, need) PassFunction function;
+#include "backend/passes/pass_list.inc"
+#undef ASSAY_PASS
+
+namespace {
+
+constexpr bool Optional = true, Required = false;
+
+constexpr PassInfo passes[] = {
+#define ASSAY_PASS(name, function, stage, need) {name, Stage::stage, need},
+#include "backend/passes/pass_list.inc"
+#undef ASSAY_PASS
+};
+
+constexpr PassFunction* pass_functions[] = {
+#define ASSAY_PASS(name, function, stage, need) function,
+#include "backend/passes/pass_list.inc"
+#undef ASSAY_PASS
+};
+
+constexpr size_t index_of(std::string_view name) { return std::ranges::find(passes, name, &PassInfo::name) - passes; }
+
+#undef ASSAY_ORDER
+#define ASSAY_PASS(name, function, stage, need)
+#define ASSAY_ORDER(first, second) \
+  static_assert(index_of(first) < index_of(second) && index_of(second) < std::size(passes));
+#include "backend/passes/pass_list.inc"
+
+}  // namespace
+
+std::span<const PassInfo> pipeline() { return passes; }
+
+size_t find_pass(std::string_view name) {
+  std::string spaced(name);  // A shell is happier with generic_cse than with "generic cse".
+  std::ranges::replace_if(spaced, [](char c) { return c == '_' || c == '-'; }, ' ');
+  if (const size_t index = index_of(spaced); index < std::size(passes)) return index;
+  std::string names;
+  for (const PassInfo& pass : passes) names += fmt::format("{}{}", names.empty() ? "" : ", ", pass.name);
+  throw InputError(fmt::format("there is no pass `{}`; the passes are: {}", name, names));
+}
+
+Compiler::Compiler(const Target& target, const RuleBook& rules) : target_(target), rewriter_(rules) {}
+
+const Function& Compiler::run_passes(const Function& source, const CompileOptions& options) {
+  if (source.target() != nullptr && source.target() != &target_) {
+    throw InputError(fmt::format("{} is already bound to {}", source.symbol->name, source.target()->name()));
+  }
+  function_.copy_from(source);
+  function_.bind(target_);
+  const size_t end = options.stop_after ? *options.stop_after + 1 : std::size(passes);
+  for (size_t i = 0; i < end; ++i) {
+    const PassInfo& pass = passes[i];
+    if (pass.stage < source.stage) continue;
+    if (pass.optional && std::ranges::count(options.disabled_passes, i) != 0) continue;
+    PassContext context{rewriter_, pass.name};
+    try {
+      function_.scratch.reset();
+      pass_functions[i](function_, context);
+      if (options.verify_each_pass) verify(function_);
+    } catch (const CompilerFault& fault) {
+      throw PassFault(pass.name, describe(fault));
+    }
+    if (options.after_pass) options.after_pass(pass, function_);
+  }
+  return function_;
+}
+
+void Compiler::compile(const Function& source, MachineCode& code, const CompileOptions& options) {
+  run_passes(source, options);
+  encode(code);
+}
+
+void Compiler::encode(MachineCode& code) {
+  try {
+    function_.scratch.reset();
+    target_.emit(function_, code);
+  } catch (const CompilerFault& fault) {
+    throw PassFault("emit", describe(fault));
+  }
+}
+
+}  // namespace assay
