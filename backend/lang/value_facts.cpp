@@ -152,25 +152,28 @@ bool are_disjoint(const Value* p, int64_t p_size, const Value* q, int64_t q_size
 
 bool is_non_negative(const Value* x) { return sign_is_clear(x, search_depth); }
 
-// The merged value must run before the load's memory is replaced, so it may not depend on any later memory.
-bool can_merge_load(const Value* target, const Value* load) {
-  const Value* memory = load->memory_arg();
-  const Block* block = target->block;
-  if (load->uses != 1 || load->block != block || memory == nullptr || target == block->terminator) return false;
+bool is_ready_during(std::span<Value* const> values, const Value* memory, const Block* block) {
   std::array<const Value*, search_length> found;
-  found[0] = target;
-  for (size_t next = 0, count = 1; next < count; ++next) {
-    for (const Value* argument : found[next]->args()) {
-      if (argument == load || argument->block != block || argument->op == Op::Phi) continue;
-      if (argument->type->gives_memory()) {
-        if (!leads_to(argument, memory)) return false;
-      } else if (argument->arg_count() != 0 && std::count(found.begin(), found.begin() + count, argument) == 0) {
+  size_t count = 0;
+  for (size_t next = 0;; values = found[next++]->args()) {
+    for (const Value* value : values) {
+      if (value->block != block || value->op == Op::Phi) continue;
+      if (value->type->gives_memory()) {
+        if (!leads_to(value, memory)) return false;
+      } else if (value->arg_count() != 0 && value->args().back() != memory &&
+                 std::count(found.begin(), found.begin() + count, value) == 0) {
         if (count == found.size()) return false;
-        found[count++] = argument;
+        found[count++] = value;
       }
     }
+    if (next == count) return true;
   }
-  return true;
+}
+
+bool can_merge_load(const Value* target, const Value* load) {
+  const Block* block = target->block;
+  return load->uses == 1 && load->block == block && load->memory_arg() != nullptr && target != block->terminator &&
+         is_ready_during(target->args(), load->memory_arg(), block);
 }
 
 std::optional<uint64_t> read_only_bits(const Symbol* symbol, int64_t offset, int64_t size, const Machine& machine) {

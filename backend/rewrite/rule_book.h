@@ -26,6 +26,8 @@ struct RuleFile {
 
 std::vector<RuleFile> builtin_rule_files();  // Of every target, each file once.
 
+class RuleIndex;
+
 // Immutable, so threads share it.
 class RuleBook {
  public:
@@ -40,18 +42,21 @@ class RuleBook {
 
  private:
   friend class Rewriter;
-  struct Matchers;
-  std::unique_ptr<Matchers> matchers_;
+  std::unique_ptr<RuleIndex> index_;
 };
 
 // Applies a book's rules. One for each thread.
 class Rewriter {
  public:
   explicit Rewriter(const RuleBook& book);
+  Rewriter(const Rewriter&) = delete;
+  Rewriter& operator=(const Rewriter&) = delete;
   ~Rewriter();
 
   // Rewrites until no rule matches, and leaves no copies and no unused values. A block that became First is left for
-  // dead code elimination. Raises CompilerFault, naming the rules, if they go round in a cycle or grow without end.
+  // dead code elimination. Raises CompilerFault, naming the rules, if they go round in a cycle or grow without end, and
+  // InputError if a user's rule would panic in Go. Operands are rewritten before their users. The Generic set also
+  // folds constants.
   void rewrite(Function& f, RuleSet set, std::string_view pass);
 
   std::vector<uint64_t> fired;    // By rule number: how often each has been applied.

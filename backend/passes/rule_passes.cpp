@@ -1,0 +1,33 @@
+// The passes that only run a rule set, and the check that lowering left nothing generic.
+#include "backend/ir/text.h"
+#include "backend/passes/pass.h"
+#include "backend/rewrite/rule_book.h"
+
+namespace assay {
+
+void fix_word_size(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::WordSize, context.pass); }
+
+void optimize(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::Generic, context.pass); }
+
+void expand_division(Function& f, PassContext& context) {
+  context.rewriter.rewrite(f, RuleSet::Division, context.pass);
+}
+
+void lower(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::Lower, context.pass); }
+
+void late_lower(Function& f, PassContext& context) {
+  context.rewriter.rewrite(f, RuleSet::Late, context.pass);
+  // No later pass removes the dead edge of a First.
+  if (std::ranges::count(f.blocks, Op::First, &Block::kind) != 0) eliminate_dead_code(f);
+}
+
+void check_lower(Function& f, PassContext& /*context*/) {
+  f.for_each_value([&](const Value* v) {
+    if (is_generic(v->op) && !f.info(v).pseudo) {
+      throw CompilerFault("no rule lowers " + f.info(v).name + ": " + to_string(*v), v);
+    }
+  });
+  f.stage = Stage::Lowered;
+}
+
+}  // namespace assay

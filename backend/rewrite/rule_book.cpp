@@ -1,0 +1,107 @@
+// Which rule files there are, and loading them for a target.
+#include "backend/rewrite/rule_book.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "backend/rewrite/rule_index.h"
+#include "backend/source/embedded.h"
+#include "backend/target/target.h"
+
+namespace assay {
+namespace {
+
+struct RuleFolder {
+  bool is_the_targets;
+  std::string_view prefix;
+  RuleSet set;
+  bool optional;
+};
+
+// Within a set, earlier rules are tried first.
+constexpr RuleFolder rule_folders[] = {
+    {false, "word/", RuleSet::WordSize, false},
+    {false, "generic/", RuleSet::Generic, true},
+    {false, "division/", RuleSet::Division, true},
+    {false, "decompose/", RuleSet::Decompose, false},
+    {false, "decompose64/", RuleSet::Decompose64, false},
+    {true, "peephole", RuleSet::Lower, true},
+    {true, "lower", RuleSet::Lower, false},
+    {false, "expand/", RuleSet::Lower, false},
+    {true, "late", RuleSet::Late, true},
+};
+
+std::vector<RuleFile> rule_files(std::span<const Target* const> targets) {
+  std::vector<RuleFile> files;
+  for (const RuleFolder& folder : rule_folders) {
+    const auto add = [&](const std::string& parent, const Target* target) {
+      for (const SourceFile& file : backend_files(parent + std::string(folder.prefix), ".rules")) {
+        files.push_back({file, folder.set, target, folder.optional});
+      }
+    };
+    if (!folder.is_the_targets) {
+      add("backend/rules/", nullptr);
+      continue;
+    }
+    for (const Target* target : targets) add("backend/target/" + std::string(target->name()) + "/", target);
+  }
+  return files;
+}
+
+}  // namespace
+
+std::vector<RuleFile> builtin_rule_files() {
+  std::vector<const Target*> targets;
+  for (const std::string_view name : target_names()) targets.push_back(&find_target(name));
+  return rule_files(targets);
+}
+
+RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rules)
+    : ops_(*target.ops), machine_(target.machine), folder_(target.machine) {
+  std::string arch(target.name());
+  for (char& c : arch) c = static_cast<char>(std::toupper(c));
+  if (!user_rules.empty()) {
+    const RuleReader generic_reader(generic_ops());
+    for (const SourceFile& file : user_rules) add(generic_reader.read(file), RuleSet::Generic, true);
+  }
+  user_count_ = rules_.size();
+  const RuleReader reader(ops_, arch);
+  for (const RuleFile& file : rule_files(std::array{&target})) {
+    if (file.set == RuleSet::Decompose64 && machine_.word_size != 4) continue;
+    add(reader.read(file.source), file.set, file.optional);
+  }
+  compiled_ = std::vector<Once<CompiledRule>>(rules_.size());
+  for (uint32_t number = 0; number < user_count_; ++number) {
+    add_to_group(user_group_, number);
+    compiled(number);  // Reports what the engine cannot run now, not in the middle of a job.
+  }
+}
+
+void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
+  for (Rule& rule : rules) {
+    if (!rule.unsupported.empty()) throw InputError(rule.position, "this rule cannot run: " + rule.unsupported);
+    if (rule.match[0].op == Op::Invalid || rule.match[0].op == Op::Copy) {
+      throw InputError(rule.position, "this rule cannot run: a match must start with an op other than Copy");
+    }
+    rules_.push_back(std::move(rule));
+    optional_.push_back(is_optional);
+    add_to_group(groups_[static_cast<size_t>(set)], rules_.size() - 1);
+  }
+}
+
+void RuleIndex::add_to_group(RuleGroup& group, uint32_t number) const {
+  group.roots.resize(ops_.size());
+  std::unique_ptr<RuleGroup::Root>& root = group.roots[static_cast<size_t>(rules_[number].match[0].op)];
+  if (!root) root = std::make_unique<RuleGroup::Root>();
+  root->rules.push_back(number);
+}
+
+RuleBook::RuleBook(const Target& target, std::span<const SourceFile> user_rules)
+    : index_(std::make_unique<RuleIndex>(target, user_rules)) {}
+RuleBook::~RuleBook() = default;
+
+size_t RuleBook::size() const { return index_->rules().size(); }
+const Rule& RuleBook::rule(size_t number) const { return index_->rules()[number]; }
+bool RuleBook::is_optional(size_t number) const { return index_->is_optional(number); }
+
+}  // namespace assay
