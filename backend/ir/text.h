@@ -18,6 +18,8 @@ std::string to_string(const Function& f);
 std::string to_string(const Value& value);  // "v4 = Add64 <int64> v2 v3", or a terminator.
 std::string to_string(const Literal& literal, Type type);
 std::string describe(const CompilerFault& fault);  // With the value at fault.
-std::string call_to_string(const Run& run);        // "inc(41)"
+std::string quote(const std::string& bytes);
+std::string to_string(const Run& run);       // The whole line.
+std::string call_to_string(const Run& run);  // "inc(41)"
 
 }  // namespace assay

@@ -51,6 +51,15 @@ std::string_view Scanner::until_closed(char open, char close) {
   fail_at(start - 1, fmt::format("`{}` is not closed", open));
 }
 
+std::string_view Scanner::quoted() {
+  const size_t start = offset();
+  const char quote = text_[start];
+  for (++at_; at_ < text_.size() && text_[at_] != '\n'; at_ += text_[at_] == '\\' && quote != '`' ? 2 : 1) {
+    if (text_[at_] == quote) return text_.substr(start + 1, at_++ - start - 1);
+  }
+  fail_at(start, "the quote is not closed");
+}
+
 std::string_view Scanner::rest() {
   const std::string_view remainder = text_.substr(offset());
   at_ = text_.size();

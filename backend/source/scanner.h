@@ -27,6 +27,13 @@ class Scanner {
     if (!accept(c)) fail_expecting(std::string{'`', c, '`'});
   }
 
+  void skip_line_ends() {
+    while (accept('\n')) continue;
+  }
+  void expect_line_end() {
+    if (peek() != '\n' && !at_end()) fail_expecting("the end of the line");
+  }
+
   // Letters, digits, underscores, dots and bytes outside ASCII. Empty if there are none here.
   std::string_view word();
   std::string_view peek_word();
@@ -34,6 +41,8 @@ class Scanner {
   std::string_view expect_word(std::string_view what);
   // The text up to the bracket that closes the one just accepted.
   std::string_view until_closed(char open, char close);
+  // The text between the quote that comes next and its partner, with its escapes as they are.
+  std::string_view quoted();
   std::string_view rest();
 
   size_t offset() {
