@@ -81,7 +81,7 @@ class Printer {
  private:
   template <class... Arguments>
   void print(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    fmt::format_to(std::back_inserter(out_), format, std::forward<Arguments>(arguments)...);
+    out_ += fmt::format(format, std::forward<Arguments>(arguments)...);
   }
 
   // Passes do not keep the names of their stack symbols apart from each other, or from globals and registers.
