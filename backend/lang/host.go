@@ -85,6 +85,9 @@ func symOnStack(s Sym) bool
 // What the symbol stands for is a multiple of this power of two.
 func symAlignment(s Sym) int64
 
+// The number of bytes in the symbol. For a string constant, its length.
+func symSize(s Sym) int64
+
 // If true, every memory holds the symbol's `size` bytes at `offset` unchanged, and readOnlyBits gives what a load of
 // them would.
 func isReadOnly(s Sym, offset, size int64) bool

@@ -149,6 +149,10 @@ const Query queries[] = {
     {"isNonNegative", answer([](Context, Node x) { return is_non_negative(x); })},
     {"canMergeLoad", answer([](Context, Node target, Node load) { return can_merge_load(target, load); })},
     {"symOnStack", answer([](Context, Name s) { return s->on_stack(); })},
+    {"symSize", answer([](Context c, uint64_t handle) -> int64_t {
+       const Name s = from_bits<Name>(handle);
+       return s == nullptr || s->type == nullptr ? 0 : s->type->size(c.machine.word_size);
+     })},
     {"symAlignment", answer([](Context c, uint64_t handle) -> int64_t {
        const Name s = from_bits<Name>(handle);
        if (s == nullptr) return 8;

@@ -15,7 +15,9 @@ ASSAY_PASS("expand calls", expand_calls, Source, Required)
 
 ASSAY_PASS("decompose builtin", decompose_builtin, Expanded, Required)
 ASSAY_PASS("late opt", optimize, Expanded, Optional)
+ASSAY_PASS("runtime calls", call_runtime, Expanded, Required)
 ASSAY_PASS("decompose 64", decompose_64, Expanded, Required)
+ASSAY_PASS("large moves", loop_large_moves, Expanded, Required)
 ASSAY_PASS("generic deadcode", dead_code, Expanded, Required)
 
 ASSAY_PASS("lower", lower, Expanded, Required)
@@ -37,7 +39,9 @@ ASSAY_PASS("loop rotate", rotate_loops, Allocated, Optional)
 ASSAY_PASS("trim", trim, Allocated, Optional)
 
 ASSAY_ORDER("word size", "opt")                   // Rules are written for sized ops.
-ASSAY_ORDER("division", "expand calls")           // What is still a 64-bit division may become a call.
+ASSAY_ORDER("late opt", "runtime calls")          // Generic rules make ops that a target may lack.
+ASSAY_ORDER("runtime calls", "decompose 64")      // A call's operands are halves.
+ASSAY_ORDER("division", "runtime calls")          // What is still a 64-bit division may become a call.
 ASSAY_ORDER("decompose builtin", "decompose 64")  // Aggregates have 64-bit parts.
 ASSAY_ORDER("late opt", "decompose 64")           // Generic rules make 64-bit constants.
 ASSAY_ORDER("lowered cse", "late lower")          // No value may be replaced once its upper bits are trusted.
