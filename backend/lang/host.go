@@ -15,11 +15,28 @@ type Value struct {
 	Args   []*Value // Indexing is "Value.Args" (value, index), and len is "Value.ArgCount".
 }
 
-type Block struct{}
+type Block struct{ Func *Func }
 type Symbol struct{}
 type Type struct{}
 type Op uint16
 type Sym = *Symbol
+
+// There is one Func, Pass, Config and Types. A method of this file may also be read as a field.
+type Func struct {
+	Config *Config
+	pass   *Pass
+}
+type Pass struct{}
+
+var config *Config
+var typ *Types
+
+func (v *Value) ArgCount() int
+func (p *Pass) name() string { return passName() }
+func (c *Config) Types() *Types { return typ }
+func (c *Config) ctxt() linkContext {
+	return linkContext{linkArch{byteOrder{c.BigEndian}, choose(c.unalignedOK, int8(1), int8(c.PtrSize))}}
+}
 
 type Config struct {
 	PtrSize     int64
@@ -92,3 +109,39 @@ func symSize(s Sym) int64
 // them would.
 func isReadOnly(s Sym, offset, size int64) bool
 func readOnlyBits(s Sym, offset, size int64) uint64
+
+// Go's package types, in terms of the above.
+type types.Type = Type
+type types.Cmp int8
+
+const types.CMPeq types.Cmp = 0
+const (
+	types.TBOOL = iota
+	types.TINT8
+	types.TINT16
+	types.TINT32
+	types.TINT64
+	types.TUINT8
+	types.TUINT16
+	types.TUINT32
+	types.TUINT64
+	types.TINT
+	types.TUINT
+	types.TUINTPTR
+	types.TFLOAT32
+	types.TFLOAT64
+	types.TSTRING
+)
+
+var types.Types = [...]*Type{typ.Bool, typ.Int8, typ.Int16, typ.Int32, typ.Int64, typ.UInt8, typ.UInt16, typ.UInt32,
+	typ.UInt64, typ.Int, typ.UInt, typ.Uintptr, typ.Float32, typ.Float64, typ.String}
+var types.TypeMem = typ.Mem
+var types.TypeFlags = typ.Flags
+var types.TypeVoid = typ.Void
+var types.PtrSize = int(config.PtrSize)
+
+func types.NewTuple(first, second *Type) *Type { return newTuple(first, second) }
+func types.NewPtr(t *Type) *Type               { return t.PtrTo() }
+
+// Types have no order here: the answer is CMPeq, or it is not.
+func (t *Type) Compare(u *Type) types.Cmp { return choose(t == u, types.CMPeq, 1) }

@@ -58,14 +58,33 @@ struct Rule {
   bool swaps_successors = false;
 };
 
+// How another compiler's rules are read: which of the table's ops it has, and where its helpers are.
+class Dialect {
+ public:
+  struct Found {
+    Op op = Op::Invalid;
+    std::string missing;            // If there is no such op, what Rule::unsupported says.
+    std::string_view default_type;  // A Go expression; empty if a new value must be given a type.
+    std::string_view aux_int_type;  // A type of the helpers' to use instead of the operand's own; may be empty.
+  };
+
+  virtual ~Dialect() = default;
+  virtual std::span<const SourceFile> helper_files() const = 0;
+  virtual std::span<const SourceFile> host_files() const = 0;  // Like host.go; they hide helpers of the same name.
+  virtual Found find_op(std::string_view name, size_t argument_count) const = 0;   // A block's successors count.
+  virtual std::optional<uint16_t> op_number(std::string_view constant) const = 0;  // Of OpAMD64ADDQ.
+};
+
 // Reads rule files against one op table. Their conditions may use host.go, backend/rules/*.go and the table's own
 // declarations. `arch` is the infix in names like OpAMD64ADDQ.
 class RuleReader {
  public:
   explicit RuleReader(const OpTable& ops, std::string_view arch = "");
+  RuleReader(const OpTable& ops, const Dialect& dialect);  // Its helpers replace backend/rules/*.go.
   ~RuleReader();
 
   // Raises InputError for a syntax or type error. An unknown op, helper or construct sets Rule::unsupported instead.
+  // Threads may share a reader.
   std::vector<Rule> read(const SourceFile& file) const;
 
  private:

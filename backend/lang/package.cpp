@@ -1,0 +1,287 @@
+// Indexes Go files by skimming them, and keeps the types that they define.
+#include "backend/lang/package.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "backend/lang/term.h"
+#include "backend/source/embedded.h"
+
+namespace assay::lang {
+namespace {
+
+struct PredeclaredTypes {
+  PredeclaredTypes() {
+    for (size_t i = 0; i < basic.size(); ++i) basic[i].sort = static_cast<Sort>(i);
+    const auto name = [this](Sort sort, std::string_view text, uint16_t bits = 0) {
+      basic[static_cast<size_t>(sort)] = {sort, text, bits};
+    };
+    name(Sort::Bool, "bool", 1);
+    name(Sort::String, "string", 64);
+    name(Sort::Memory, "mem");
+    name(Sort::Tuple, "several values");
+    name(Sort::Opaque, "an operand of no one width");
+    name(Sort::UntypedInteger, "an untyped integer");
+    name(Sort::UntypedFloat, "an untyped float");
+    name(Sort::Nil, "nil");
+    name(Sort::TypeName, "a type");
+    name(Sort::Function, "a function");
+    for (size_t i = 0; i < integers.size(); ++i) {
+      integers[i] = {Sort::Integer, {}, static_cast<uint16_t>(i / 2), i % 2 == 1};
+    }
+  }
+
+  std::array<GoType, static_cast<size_t>(Sort::Function) + 1> basic;
+  std::array<GoType, 2 * (max_term_width + 1)> integers;
+  GoType int_{Sort::Integer, "int", 64, true};
+  GoType uint{Sort::Integer, "uint", 64};
+  GoType uintptr{Sort::Integer, "uintptr", 64};
+  GoType float32{Sort::Float, "float32", 32};
+  GoType float64{Sort::Float, "float64", 64};
+};
+
+const PredeclaredTypes& predeclared() {
+  static const PredeclaredTypes types;
+  return types;
+}
+
+// Finds the names that each declaration of a file declares.
+class Skimmer {
+ public:
+  explicit Skimmer(std::string_view text) : lexer_(text), token_(lexer_.next()) {}
+
+  struct Name {
+    std::string_view receiver;
+    std::string_view name;
+  };
+
+  // Gives the text of the next declaration; empty at the end of the file.
+  std::string_view next(std::vector<Name>& names) {
+    names.clear();
+    while (token_.kind == TokenKind::Semicolon) advance();
+    const std::string_view keyword = token_.text;
+    if (token_.kind == TokenKind::End) return {};
+    advance();
+    if (keyword == "func") {
+      const std::string_view type = token_.kind == TokenKind::OpenParen ? receiver() : std::string_view();
+      names.push_back({type, name()});
+    } else if (keyword == "var" || keyword == "const" || keyword == "type") {
+      values(names);
+    } else if (keyword != "package" && keyword != "import") {
+      fail(keyword.data(), "expected a declaration");
+    }
+    skip_line();
+    if (token_.kind == TokenKind::CloseParen) fail(token_.text.data(), "the bracket was not opened");
+    return {keyword.data(), token_.text.data()};
+  }
+
+ private:
+  void advance() { token_ = lexer_.next(); }
+
+  void skip_line() {
+    using enum TokenKind;
+    for (; token_.kind != Semicolon && token_.kind != End && token_.kind != CloseParen; advance()) {
+      if (token_.kind == OpenParen || token_.kind == OpenBracket || token_.kind == OpenBrace) lexer_.skip_brackets();
+    }
+  }
+
+  std::string_view name() {
+    const char* start = token_.text.data();
+    const char* end = nullptr;
+    do {
+      if (end != nullptr) advance();
+      if (token_.kind != TokenKind::Name) fail(token_.text.data(), "expected a name");
+      end = lexer_.position();
+      advance();
+    } while (token_.kind == TokenKind::Dot);
+    return {start, end};
+  }
+
+  std::string_view receiver() {
+    std::string_view type;
+    for (advance(); token_.kind == TokenKind::Name || token_.kind == TokenKind::Star;) {
+      if (token_.kind == TokenKind::Star) advance();
+      type = name();
+    }
+    skip_line();
+    advance();
+    return type;
+  }
+
+  void name_list(std::vector<Name>& names) {
+    for (names.push_back({{}, name()}); token_.kind == TokenKind::Comma; names.push_back({{}, name()})) advance();
+  }
+
+  void values(std::vector<Name>& names) {
+    if (token_.kind != TokenKind::OpenParen) return name_list(names);
+    for (advance(); token_.kind != TokenKind::CloseParen;) {
+      name_list(names);
+      skip_line();
+      if (token_.kind == TokenKind::Semicolon) advance();
+    }
+    advance();
+  }
+
+  Lexer lexer_;
+  Token token_;
+};
+
+bool declares(const Node& node, std::string_view name) {
+  if (node.kind == NodeKind::Function) return true;
+  if (node.kind == NodeKind::TypeDefinition) return node.text == name;
+  const Node* declared = node.a;
+  while (declared != nullptr && declared->text != name) declared = declared->next;
+  return declared != nullptr;
+}
+
+}  // namespace
+
+const GoType* basic_type(Sort sort) { return &predeclared().basic[static_cast<size_t>(sort)]; }
+const GoType* integer_type(unsigned bits, bool is_signed) { return &predeclared().integers[2 * bits + is_signed]; }
+const GoType* float_type(unsigned bits) { return bits == 32 ? &predeclared().float32 : &predeclared().float64; }
+const GoType* int_type() { return &predeclared().int_; }
+
+const GoType* predeclared_type(std::string_view name) {
+  const PredeclaredTypes& types = predeclared();
+  if (const bool is_signed = name.starts_with("int"); is_signed || name.starts_with("uint")) {
+    name.remove_prefix(is_signed ? 3 : 4);
+    if (name.empty()) return is_signed ? &types.int_ : &types.uint;
+    if (name == "ptr" && !is_signed) return &types.uintptr;
+    unsigned bits = 0;
+    const char* end = name.data() + name.size();
+    const bool sized = std::from_chars(name.data(), end, bits).ptr == end && bits != 0 && bits <= max_term_width;
+    return sized ? integer_type(bits, is_signed) : nullptr;
+  }
+  if (name == "byte") return integer_type(8, false);
+  if (name == "rune") return integer_type(32, true);
+  for (const GoType* type :
+       {basic_type(Sort::Bool), basic_type(Sort::String), basic_type(Sort::Memory), &types.float32, &types.float64}) {
+    if (name == type->name) return type;
+  }
+  return nullptr;
+}
+
+std::string to_string(const GoType& type) {
+  if (!type.name.empty()) return std::string(type.name);
+  if (type.sort == Sort::Integer) return fmt::format("{}int{}", type.is_signed ? "" : "u", type.bits);
+  if (type.sort == Sort::Struct) return "struct{...}";
+  return (type.sort == Sort::Array ? "[]" : "*") + to_string(*type.element);
+}
+
+struct Package::Storage {
+  struct Text {
+    std::string_view text;
+    Place start;
+  };
+
+  void add(std::string_view text, const Place& start) {
+    texts.push_back({text, start});
+    try {
+      Skimmer skimmer(text);
+      for (std::string_view found; !(found = skimmer.next(names)).empty();) {
+        for (const auto& [receiver, name] : names) {
+          declare({receiver.empty() ? name : keep(receiver, name), found, start.origin, layer});
+        }
+      }
+    } catch (const Failure& failure) {
+      throw InputError(advance(start.position, text, failure.at - text.data()), failure.cause);
+    }
+  }
+
+  std::string_view keep(std::string_view receiver, std::string_view name) {
+    const size_t size = receiver.size() + 1 + name.size();
+    char* joined = static_cast<char*>(arena.allocate(size, 1));
+    joined[receiver.copy(joined, size)] = '.';
+    name.copy(joined + receiver.size() + 1, size);
+    return {joined, size};
+  }
+
+  // A type may outlive the text of the rule that defined it.
+  GoType with_own_names(GoType type) {
+    type.name = type_names.emplace_back(type.name);
+    for (GoField& field : type.fields) field.name = type_names.emplace_back(field.name);
+    return type;
+  }
+
+  void declare(const Declaration& declaration) {
+    const auto [entry, is_new] = declarations.try_emplace(declaration.name, declaration);
+    if (is_new) return;
+    const bool ambiguous = entry->second.layer == layer;
+    entry->second = declaration;
+    entry->second.ambiguous = ambiguous;
+  }
+
+  std::pmr::monotonic_buffer_resource arena;
+  absl::flat_hash_map<std::string_view, Declaration> declarations;
+  std::vector<Text> texts;
+  std::deque<std::string> type_names;
+  std::deque<GoType> named_types;
+  std::deque<GoType> unnamed_types;
+  uint32_t layer = 0;
+  std::vector<Skimmer::Name> names;
+  std::string key;
+};
+
+Package::Package() : storage_(std::make_unique<Storage>()) { storage_->declarations.reserve(400); }
+Package::~Package() = default;
+
+void Package::add(std::span<const SourceFile> files, Origin origin) {
+  ++storage_->layer;
+  for (const SourceFile& file : files) storage_->add(file.text, {{file.name, 1, 1}, origin});
+}
+
+void Package::add(const OpTable& ops) {
+  for (const SourceText& declaration : ops.declarations()) {
+    ++storage_->layer;
+    storage_->add(declaration.text, {declaration.position, Origin::Own});
+  }
+}
+
+void Package::add_library() {
+  add(backend_files("backend/lang/library.go"), Origin::Own);
+  add(backend_files("backend/lang/host.go"), Origin::Host);
+}
+
+Declaration* Package::find(std::string_view name) {
+  const auto entry = storage_->declarations.find(name);
+  if (entry == storage_->declarations.end()) return nullptr;
+  Declaration& found = entry->second;
+  if (found.ambiguous) fail(found.text.data(), fmt::format("{} is declared twice", name));
+  if (found.syntax == nullptr) {
+    const Node* node = parse_declaration(found.text, storage_->arena);
+    while (node != nullptr && !declares(*node, name)) node = node->next;
+    if (node == nullptr) fail(found.text.data(), fmt::format("the declaration of {} is malformed", name));
+    found.syntax = node;
+  }
+  return &found;
+}
+
+Declaration* Package::find(std::string_view owner, std::string_view member) {
+  return find(storage_->key.assign(owner).append(1, '.').append(member));
+}
+
+const GoType* Package::intern(GoType type) {
+  for (const GoType& known : storage_->unnamed_types) {
+    if (known.element == type.element && known == type) return &known;
+  }
+  return &storage_->unnamed_types.emplace_back(storage_->with_own_names(std::move(type)));
+}
+
+GoType* Package::define(GoType type) {
+  return &storage_->named_types.emplace_back(storage_->with_own_names(std::move(type)));
+}
+
+std::optional<Package::Place> Package::locate(const char* at) const {
+  // Embedded files abut, so the end of one may be the start of another.
+  for (const bool inside : {true, false}) {
+    for (const auto& [text, start] : storage_->texts) {
+      if (!contains(text, at) || (inside && at == text.data() + text.size())) continue;
+      return Place{advance(start.position, text, at - text.data()), start.origin};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::lang

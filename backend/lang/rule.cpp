@@ -1,0 +1,79 @@
+// Reads a rule file, and decides which failures stop it and which only mark one rule as unsupported.
+#include "backend/lang/rule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "backend/lang/rule_lowering.h"
+#include "backend/source/embedded.h"
+
+namespace assay {
+
+struct RuleReader::Scope {
+  void read(const SourceFile& file, const lang::RuleScanner& scanner, size_t choice, Rule& rule);
+
+  std::mutex mutex;
+  lang::Package package;
+  std::optional<lang::RuleLowering> lowering;
+};
+
+RuleReader::RuleReader(const OpTable& ops, std::string_view arch) : scope_(std::make_unique<Scope>()) {
+  scope_->package.add_library();
+  scope_->package.add(backend_files("backend/rules/", ".go"), lang::Origin::Own);
+  scope_->package.add(ops);
+  scope_->lowering.emplace(ops, arch, nullptr, scope_->package);
+}
+
+RuleReader::RuleReader(const OpTable& ops, const Dialect& dialect) : scope_(std::make_unique<Scope>()) {
+  scope_->package.add(ops);
+  scope_->package.add(dialect.helper_files(), lang::Origin::Foreign);
+  scope_->package.add_library();
+  scope_->package.add(dialect.host_files(), lang::Origin::Host);
+  scope_->lowering.emplace(ops, "", &dialect, scope_->package);
+}
+
+RuleReader::~RuleReader() = default;
+
+void RuleReader::Scope::read(const SourceFile& file, const lang::RuleScanner& scanner, size_t choice, Rule& rule) {
+  std::array<std::byte, 8192> first_block;
+  std::pmr::monotonic_buffer_resource arena(first_block.data(), first_block.size());
+  try {
+    lowering->lower(lang::parse_rule(rule.text, arena), rule, arena);
+  } catch (const lang::Failure& failure) {
+    const bool in_rule = lang::contains(rule.text, failure.at);
+    const std::optional<lang::Package::Place> helper = in_rule ? std::nullopt : package.locate(failure.at);
+    const std::string cause =
+        helper ? fmt::format("{}, at {}", failure.cause, to_string(helper->position)) : failure.cause;
+    // Another compiler's helpers are known to be right, so what fails in them is a limit of the subset.
+    if (failure.unsupported || (helper && helper->origin == lang::Origin::Foreign)) {
+      rule = {rule.position, std::move(rule.text), cause};
+      return;
+    }
+    const char* at = in_rule ? failure.at : lowering->outermost_call();
+    const size_t offset = at != nullptr && lang::contains(rule.text, at) ? at - rule.text.data() : 0;
+    throw InputError(advance({file.name, 1, 1}, file.text, scanner.origin(choice, offset) - file.text.data()), cause);
+  }
+}
+
+std::vector<Rule> RuleReader::read(const SourceFile& file) const {
+  const std::lock_guard lock(scope_->mutex);
+  std::vector<Rule> rules;
+  lang::RuleScanner scanner(file.text);
+  try {
+    while (scanner.next()) {
+      for (size_t choice = 0; choice < scanner.expansion_count(); ++choice) {
+        Rule& rule = rules.emplace_back();
+        rule.position = {file.name, scanner.line(), scanner.column()};
+        rule.text = scanner.expansion(choice);
+        scope_->read(file, scanner, choice, rule);
+      }
+    }
+  } catch (const lang::Failure& failure) {
+    throw InputError(advance({file.name, 1, 1}, file.text, failure.at - file.text.data()), failure.cause);
+  }
+  return rules;
+}
+
+}  // namespace assay

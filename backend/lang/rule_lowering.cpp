@@ -1,0 +1,383 @@
+// Builds a Rule: the match first, then its tests and conditions, then the result.
+#include "backend/lang/rule_lowering.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace assay::lang {
+namespace {
+
+// Rules hold for both word sizes, so an aux that is a word has the wider one's type.
+constexpr unsigned rule_word_size = 8;
+constexpr size_t any_count = SIZE_MAX;
+
+bool takes(const OpInfo& op, size_t count) {
+  if (count == any_count) return true;
+  const size_t fixed = op.parameters.size() - op.variadic;
+  if (op.is_block) return count >= fixed;
+  return op.variadic ? count >= fixed : count == fixed;
+}
+
+bool same_value(const ResultNode& x, const ResultNode& y) {
+  return x.kind == y.kind && x.op == y.op && x.matched == y.matched && x.value == y.value && x.type == y.type &&
+         x.aux_int == y.aux_int && x.aux == y.aux && x.args == y.args;
+}
+
+}  // namespace
+
+RuleLowering::RuleLowering(const OpTable& ops, std::string_view arch, const Dialect* dialect, Package& package)
+    : ops_(ops), arch_(arch), dialect_(dialect), executor_(package, *this) {
+  value_handle_ = executor_.pointer_to(executor_.named_type("Value", nullptr));
+  type_handle_ = executor_.pointer_to(executor_.named_type("Type", nullptr));
+  symbol_handle_ = executor_.pointer_to(executor_.named_type("Symbol", nullptr));
+  op_type_ = executor_.named_type("Op", nullptr);
+}
+
+void RuleLowering::lower(const RuleSyntax& syntax, Rule& rule, std::pmr::memory_resource& arena) {
+  rule_ = &rule;
+  arena_ = &arena;
+  moves_ = syntax.block != nullptr;
+  successors_ = nullptr;
+  bindings_.clear();
+  tests_.clear();
+  found_.clear();
+  ancestors_.clear();
+  result_names_.clear();
+  match_.clear();
+  result_.clear();
+  executor_.start(rule.graph);
+
+  if (syntax.match->is_ellipsis() || syntax.result->is_ellipsis()) {
+    rename(syntax);
+  } else {
+    match(*syntax.match, true);
+    for (const Test& test : tests_) {
+      require(executor_.equal(read(test.node, test.field), executor_.evaluate(*test.expected), test.expected->at));
+    }
+    if (syntax.condition != nullptr) conditions(*syntax.condition);
+    if (syntax.block != nullptr) place(*syntax.block);
+    result(*syntax.result, true);
+    if (ops_[match_[0].op].is_block != ops_[result_.back().op].is_block) {
+      fail(syntax.result->at, "a block must become a block, and a value a value");
+    }
+  }
+  rule.crashes = executor_.crashes() != Term::None ? executor_.crashes() : rule.graph.boolean(false);
+  rule.match.assign(std::move_iterator(match_.begin()), std::move_iterator(match_.end()));
+  rule.result.assign(std::move_iterator(result_.begin()), std::move_iterator(result_.end()));
+}
+
+// Of several ops that fit, the table's own hides a generic one.
+Dialect::Found RuleLowering::resolve(const Pattern& pattern, size_t argument_count) const {
+  if (dialect_ != nullptr) {
+    Dialect::Found found = dialect_->find_op(pattern.op, argument_count);
+    if (!found.missing.empty()) fail_unsupported(pattern.at, found.missing);
+    return found;
+  }
+  const std::span<const Op> candidates = ops_.find(pattern.op);
+  if (candidates.empty()) fail_unsupported(pattern.at, fmt::format("the op {}", pattern.op));
+  Op best = Op::Invalid;
+  for (const Op op : candidates) {
+    if (takes(ops_[op], argument_count)) best = std::max(best, op);
+  }
+  if (best == Op::Invalid) fail(pattern.at, fmt::format("{} does not take {} arguments", pattern.op, argument_count));
+  return {best};
+}
+
+void RuleLowering::check_attributes(const Pattern& pattern, const OpInfo& op) const {
+  if (pattern.aux_int != nullptr && !op.aux_int) fail(pattern.aux_int->at, fmt::format("{} has no aux int", op.name));
+  if (pattern.aux != nullptr && op.aux == AuxKind::None) fail(pattern.aux->at, fmt::format("{} has no aux", op.name));
+  if (pattern.type != nullptr && op.is_block) fail(pattern.type->at, "a block has no type");
+}
+
+const RuleLowering::Binding* RuleLowering::find_binding(std::string_view name) const {
+  const auto found = std::ranges::find(bindings_, name, &Binding::name);
+  return found != bindings_.end() ? &*found : nullptr;
+}
+
+const GoType* RuleLowering::aux_int_type(const Dialect::Found& op, const char* at) {
+  if (!op.aux_int_type.empty()) return executor_.named_type(op.aux_int_type, at);
+  return executor_.operand_type(ops_[op.op].aux_int->operand, rule_word_size, at);
+}
+
+const GoType* RuleLowering::aux_type(Op op) const {
+  return ops_[op].aux == AuxKind::Type ? type_handle_ : symbol_handle_;
+}
+
+Datum RuleLowering::read(uint16_t node, MatchField field) {
+  const Term input = rule_->graph.input(64, match_input(node, field));
+  const char* at = rule_->text.data();
+  switch (field) {
+    case MatchField::Value: return {value_handle_, input};
+    case MatchField::Type: return {type_handle_, input};
+    case MatchField::AuxInt: return executor_.unpack(aux_int_type(found_[node], at), input, at);
+    default: return {aux_type(match_[node].op), input};
+  }
+}
+
+std::optional<uint16_t> RuleLowering::matched_node(Term handle) const {
+  const TermNode& term = rule_->graph[handle];
+  constexpr unsigned stride = match_input(1, MatchField::Value);
+  if (term.kind != TermKind::Input || term.immediate % stride != 0) return std::nullopt;
+  return term.immediate / stride;
+}
+
+std::optional<Datum> RuleLowering::variable(std::string_view name) {
+  if (const Binding* binding = find_binding(name)) return read(binding->node, binding->field);
+  if (name == "v") return read(0, MatchField::Value);
+  if (name == "b") return executor_.member(read(0, MatchField::Value), "Block", name.data());
+  return std::nullopt;
+}
+
+std::optional<Datum> RuleLowering::predeclared(std::string_view name) {
+  if (!name.starts_with("Op")) return std::nullopt;
+  std::optional<uint16_t> number;
+  if (dialect_ != nullptr) {
+    number = dialect_->op_number(name);
+  } else {
+    name.remove_prefix(2);
+    const bool is_machine = !arch_.empty() && name.starts_with(arch_);
+    for (const Op op : ops_.find(is_machine ? name.substr(arch_.size()) : name)) {
+      if (!ops_[op].is_block && (!number || is_generic(op) != is_machine)) number = static_cast<uint16_t>(op);
+    }
+  }
+  if (!number) return std::nullopt;
+  return Datum{op_type_, rule_->graph.constant(op_type_->bits, *number)};
+}
+
+std::optional<Datum> RuleLowering::field(const Datum& owner, std::string_view name, Term index) {
+  const std::optional<uint16_t> node = owner.type == value_handle_ ? matched_node(owner.term) : std::nullopt;
+  if (!node) return std::nullopt;
+  TermGraph& graph = rule_->graph;
+  if (name == "Type") return read(*node, MatchField::Type);
+  if (name == "Aux") return read(*node, MatchField::Aux);
+  if (name == "AuxInt") return Datum{integer_type(64, true), graph.input(64, match_input(*node, MatchField::AuxInt))};
+  const MatchNode& matched = match_[*node];
+  if (matched.op == Op::Invalid) return std::nullopt;
+  if (name == "Op") return Datum{op_type_, graph.constant(op_type_->bits, static_cast<uint16_t>(matched.op))};
+  if (name == "ArgCount" && !matched.more_args) return Datum{int_type(), graph.constant(64, matched.args.size())};
+  if (name != "Args" || index == Term::None || !graph.is_constant(index)) return std::nullopt;
+  // The pattern does not say which way round a commutative op's arguments are.
+  const uint64_t position = graph[index].immediate;
+  if (position >= matched.args.size() || (position < 2 && ops_[matched.op].commutative)) return std::nullopt;
+  return read(matched.args[position], MatchField::Value);
+}
+
+uint16_t RuleLowering::match_node(std::string_view name, const char* at) {
+  const bool named = !name.empty() && name != "_";
+  if (const Binding* known = named ? find_binding(name) : nullptr) {
+    if (known->field != MatchField::Value) fail(at, fmt::format("{} is not a value", name));
+    if (std::ranges::count(ancestors_, known->node) != 0) fail_unsupported(at, "a value that is its own argument");
+    return known->node;
+  }
+  if (match_.size() == max_nodes) fail(at, fmt::format("the match has more than the limit of {} values", max_nodes));
+  const auto node = static_cast<uint16_t>(match_.size());
+  match_.emplace_back();
+  found_.emplace_back();
+  if (named) {
+    match_[node].name = name;
+    bindings_.push_back({name, node, MatchField::Value});
+  }
+  return node;
+}
+
+void RuleLowering::match_attribute(const Node* attribute, uint16_t node, MatchField field) {
+  if (attribute == nullptr) return;
+  const std::string_view name = attribute->kind == NodeKind::Name ? attribute->text : std::string_view();
+  if (name == "_") return;
+  if (name.empty() || name == "true" || name == "false" || name == "nil" || find_binding(name) != nullptr) {
+    tests_.push_back({attribute, node, field});
+  } else {
+    bindings_.push_back({name, node, field});
+  }
+}
+
+uint16_t RuleLowering::match(const Pattern& pattern, bool is_root) {
+  if (pattern.code != nullptr || pattern.name == "..." || pattern.name == "___") {
+    fail(pattern.at, "expected a name, `_` or an op in parentheses");
+  }
+  const uint16_t node = match_node(pattern.name, pattern.at);
+  if (pattern.op.empty()) return node;
+  if (match_[node].op != Op::Invalid) fail(pattern.at, fmt::format("{} is matched twice", pattern.name));
+  found_[node] = resolve(pattern, pattern.arg_count);
+  const OpInfo& op = ops_[found_[node].op];
+  if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
+  match_[node].op = found_[node].op;
+  check_attributes(pattern, op);
+  match_attribute(pattern.type, node, MatchField::Type);
+  match_attribute(pattern.aux_int, node, MatchField::AuxInt);
+  match_attribute(pattern.aux, node, MatchField::Aux);
+
+  ancestors_.push_back(node);
+  match_[node].args.reserve(pattern.arg_count);
+  const Pattern* argument = pattern.args;
+  for (size_t i = 0; i < (op.is_block ? op.parameters.size() : pattern.arg_count); ++i, argument = argument->next) {
+    if (argument->name == "___" && argument->next == nullptr && op.variadic) {
+      match_[node].more_args = true;
+    } else {
+      const uint16_t child = match(*argument, false);
+      match_[node].args.push_back(child);
+    }
+  }
+  ancestors_.pop_back();
+  if (op.is_block) successors_ = argument;
+  return node;
+}
+
+void RuleLowering::require(Term condition) {
+  if (rule_->graph.is_constant(condition, 1)) return;
+  rule_->conditions.push_back(condition);
+  executor_.assume(condition);
+}
+
+void RuleLowering::conditions(const Node& condition) {
+  if (condition.kind != NodeKind::Binary || condition.operation != TokenKind::AndAnd) {
+    return require(executor_.evaluate_condition(condition));
+  }
+  conditions(*condition.a);
+  conditions(*condition.b);
+}
+
+// `(A ...) => (B ...)` changes nothing but the op.
+void RuleLowering::rename(const RuleSyntax& syntax) {
+  const Pattern& from = *syntax.match;
+  const Pattern& to = *syntax.result;
+  for (const Pattern* side : {&from, &to}) {
+    if (!side->is_ellipsis() || side->type != nullptr || side->aux_int != nullptr || side->aux != nullptr ||
+        syntax.condition != nullptr || syntax.block != nullptr) {
+      fail(side->at, "a rule with `...` has the form (A ...) => (B ...)");
+    }
+  }
+  // Of two ops with one name, the generic one is meant.
+  const std::span<const Op> candidates = ops_.find(from.op);
+  const Op old_op =
+      dialect_ == nullptr && !candidates.empty() ? std::ranges::min(candidates) : resolve(from, any_count).op;
+  const OpInfo& old_info = ops_[old_op];
+  ResultNode root{.op = resolve(to, dialect_ != nullptr ? any_count : old_info.parameters.size()).op};
+  const OpInfo& new_info = ops_[root.op];
+  if (old_info.is_block || new_info.is_block) fail(from.at, "`...` is for values");
+  if (old_info.variadic || !takes(new_info, old_info.parameters.size())) {
+    fail_unsupported(from.at, "`...` for any number of arguments");
+  }
+  if (old_info.aux_int && new_info.aux_int) {
+    if (operand_bits(old_info.aux_int->operand, rule_word_size) !=
+        operand_bits(new_info.aux_int->operand, rule_word_size)) {
+      fail(to.at, fmt::format("{} and {} have aux ints of different widths", from.op, to.op));
+    }
+    root.aux_int = rule_->graph.input(64, match_input(0, MatchField::AuxInt));
+  }
+  if (old_info.aux != AuxKind::None && old_info.aux == new_info.aux) {
+    root.aux = rule_->graph.input(64, match_input(0, MatchField::Aux));
+  }
+  match_.resize(old_info.parameters.size() + 1);
+  match_[0].op = old_op;
+  for (uint16_t i = 1; i < match_.size(); ++i) {
+    match_[0].args.push_back(i);
+    root.args.push_back(i - 1);
+    result_.push_back({.kind = ResultNode::Kind::Matched, .matched = i});
+  }
+  result_.push_back(std::move(root));
+}
+
+void RuleLowering::place(const Node& block) {
+  const Datum where = executor_.evaluate(block);
+  if (!where.is(Sort::Handle) || where.type->element->name != "Block") fail(block.at, "expected a block");
+  const TermNode& term = rule_->graph[where.term];
+  if (term.kind == TermKind::Query && rule_->graph.query_name(term) == "Value.Block") {
+    rule_->result_block = matched_node(term.operands()[0]);
+  }
+  // Another compiler's rules are never run, and a value means the same in any block.
+  if (!rule_->result_block && dialect_ == nullptr) fail_unsupported(block.at, "a block other than a matched value's");
+}
+
+uint16_t RuleLowering::result(const Pattern& pattern, bool is_root) {
+  for (const auto& [name, node] : result_names_) {
+    if (name != pattern.name) continue;
+    if (!pattern.op.empty()) fail(pattern.at, fmt::format("{} is declared twice", name));
+    return node;
+  }
+  ResultNode made = pattern.op.empty() ? existing_value(pattern) : new_value(pattern, is_root);
+  // As in Go, a result that is written twice is one value.
+  const auto same = std::ranges::find_if(result_, [&](const ResultNode& other) { return same_value(other, made); });
+  const auto node = static_cast<uint16_t>(same - result_.begin());
+  if (node == max_nodes) fail(pattern.at, fmt::format("the result has more than the limit of {} values", max_nodes));
+  if (same == result_.end()) result_.push_back(std::move(made));
+  if (!pattern.op.empty() && !pattern.name.empty()) result_names_.emplace_back(pattern.name, node);
+  return node;
+}
+
+ResultNode RuleLowering::existing_value(const Pattern& pattern) {
+  const Binding* binding = pattern.code == nullptr ? find_binding(pattern.name) : nullptr;
+  if (binding != nullptr && binding->field == MatchField::Value) {
+    return {.kind = ResultNode::Kind::Matched, .matched = binding->node};
+  }
+  if (pattern.code == nullptr && pattern.name != "v") {
+    fail(pattern.at, fmt::format("{} is not a value of the match", pattern.name));
+  }
+  const Datum value = pattern.code != nullptr ? executor_.evaluate(*pattern.code) : read(0, MatchField::Value);
+  const Term handle = executor_.assignable(value, value_handle_, pattern.at).term;
+  if (const std::optional<uint16_t> node = matched_node(handle))
+    return {.kind = ResultNode::Kind::Matched, .matched = *node};
+  return {.kind = ResultNode::Kind::Computed, .value = handle};
+}
+
+Term RuleLowering::stored_aux_int(const Datum& value, const char* at) {
+  return rule_->graph.resize(executor_.pack(value, at), 64, value.type->is_number());
+}
+
+ResultNode RuleLowering::new_value(const Pattern& pattern, bool is_root) {
+  const Dialect::Found found = resolve(pattern, pattern.arg_count);
+  const OpInfo& op = ops_[found.op];
+  if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
+  check_attributes(pattern, op);
+  const auto evaluate = [this](const Node& node, const GoType* type) {
+    return executor_.assignable(executor_.evaluate(node), type, node.at);
+  };
+
+  ResultNode node{.op = found.op, .name = std::string(pattern.name)};
+  if (pattern.type != nullptr) {
+    node.type = evaluate(*pattern.type, type_handle_).term;
+  } else if (dialect_ != nullptr && !op.is_block && (!is_root || moves_)) {
+    if (found.default_type.empty()) fail(pattern.at, fmt::format("a new {} needs a <type>", op.name));
+    node.type = evaluate(*parse_expressions(found.default_type, *arena_), type_handle_).term;
+  }
+  if (pattern.aux_int != nullptr) {
+    node.aux_int = stored_aux_int(evaluate(*pattern.aux_int, aux_int_type(found, pattern.at)), pattern.at);
+  }
+  if (pattern.aux != nullptr) node.aux = evaluate(*pattern.aux, aux_type(found.op)).term;
+
+  node.args.reserve(pattern.arg_count);
+  const Pattern* argument = pattern.args;
+  for (size_t i = 0; i < (op.is_block ? op.parameters.size() : pattern.arg_count); ++i, argument = argument->next) {
+    node.args.push_back(result(*argument, false));
+  }
+  if (op.is_block && ops_[match_[0].op].is_block) {
+    if (op.successors != ops_[match_[0].op].successors)
+      fail(pattern.at, "the blocks differ in their number of successors");
+    reorder_successors(argument, pattern.at);
+  }
+  return node;
+}
+
+void RuleLowering::reorder_successors(const Pattern* successors, const char* at) {
+  const auto names = [](const Pattern* list) {
+    std::vector<std::string_view> all;
+    for (; list != nullptr; list = list->next) {
+      if (!list->op.empty() || list->code != nullptr || std::ranges::count(all, list->name) != 0) {
+        fail(list->at, "expected a new name for a successor");
+      }
+      all.push_back(list->name);
+    }
+    return all;
+  };
+  const std::vector<std::string_view> before = names(successors_);
+  const std::vector<std::string_view> after = names(successors);
+  if (!before.empty() && std::ssize(before) != ops_[match_[0].op].successors) {
+    fail(successors_->at, "name all of the block's successors, or none");
+  }
+  rule_->swaps_successors = before.size() == 2 && after == std::vector{before[1], before[0]};
+  if (after != before && !rule_->swaps_successors)
+    fail(at, "the successors must be those of the match, or the two swapped");
+}
+
+}  // namespace assay::lang

@@ -1,0 +1,337 @@
+// Executes statements along all paths at once. Where paths meet, their variables are merged with Select.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "backend/lang/executor.h"
+
+namespace assay::lang {
+
+Term Executor::guards_from(size_t first) {
+  Term all = graph_->boolean(true);
+  for (const Guard& guard : std::span(guards_).subspan(first)) {
+    all = both(all, guard.holds ? guard.condition : negation(guard.condition));
+  }
+  return all;
+}
+
+// True wherever execution gets here. It may also be true where it has panicked.
+Term Executor::reached() {
+  Term all = guards_from(0);
+  for (const Exit& earlier : exits_) all = both(all, negation(earlier.condition));
+  return all;
+}
+
+void Executor::crash_if(Term condition) {
+  if (graph_->is_constant(condition, 0)) return;
+  const Term here = both(reached(), condition);
+  crashes_ = crashes_ == Term::None ? here : either(crashes_, here);
+}
+
+std::span<const Datum> Executor::snapshot() {
+  const std::span<Datum> values = allocate<Datum>(locals_.size() - frame_.locals);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = locals_[frame_.locals + i].value;
+  return values;
+}
+
+// Leaves on this path; or, given `when`, on the part of it where that holds.
+void Executor::exit(NodeKind kind, std::span<const Datum> values, Term when) {
+  Term condition = guards_from(frame_.guards);
+  if (when != Term::None) condition = both(condition, when);
+  // Earlier returns take precedence to the end. Other exits are forgotten at their targets, so they are excluded here.
+  for (const Exit& earlier : std::span(exits_).subspan(frame_.exits)) {
+    if (earlier.kind != NodeKind::Return) condition = both(condition, negation(earlier.condition));
+  }
+  exits_.push_back({kind, condition, values});
+  dead_ = when == Term::None;
+}
+
+// Brings the paths that left by `break` or `continue` back into this one.
+void Executor::join(NodeKind kind, size_t first_exit, const char* at) {
+  for (size_t e = exits_.size(); e-- > first_exit;) {
+    const Exit arriving = exits_[e];
+    if (arriving.kind != kind) continue;
+    exits_.erase(exits_.begin() + static_cast<ptrdiff_t>(e));
+    for (size_t i = frame_.locals; i < locals_.size(); ++i) {
+      const Datum& value = arriving.values[i - frame_.locals];
+      locals_[i].value = dead_ ? value : merge(arriving.condition, value, locals_[i].value, at);
+    }
+    dead_ = false;
+  }
+}
+
+std::span<const Datum> Executor::run(const Node& body, std::span<const GoType* const> result_types) {
+  frame_.result_types = result_types;
+  frame_.first_result = locals_.size();
+  size_t position = 0;
+  for (const Node* name = frame_.result_names; name != nullptr; name = name->next) {
+    declare(name->text, zero(result_types[position++], name->at));
+  }
+  // The body shares the parameters' scope, where := may assign to them.
+  const size_t outer_scope = std::exchange(scope_, frame_.locals);
+  execute_list(body.a);
+  scope_ = outer_scope;
+  if (!dead_ && !result_types.empty()) fail(body.at, "a path through this function does not return");
+  dead_ = false;
+
+  const std::span<Datum> results = allocate<Datum>(result_types.size());
+  for (size_t i = 0; i < results.size() && exits_.size() == frame_.exits; ++i)
+    results[i] = zero(result_types[i], body.at);
+  for (bool last = true; exits_.size() > frame_.exits; last = false) {
+    const Exit leaving = exits_.back();
+    exits_.pop_back();
+    if (leaving.kind != NodeKind::Return) fail(body.at, "this function has a break or continue outside a loop");
+    for (size_t i = 0; i < results.size(); ++i) {
+      results[i] = last ? leaving.values[i] : merge(leaving.condition, leaving.values[i], results[i], body.at);
+    }
+  }
+  return results;
+}
+
+void Executor::execute_list(const Node* statements) {
+  for (; statements != nullptr && !dead_; statements = statements->next) execute(*statements);
+}
+
+// Declarations made by `body` end with it.
+template <class Body>
+void Executor::scoped(const Body& body) {
+  const size_t outer = std::exchange(scope_, locals_.size());
+  body();
+  locals_.resize(std::exchange(scope_, outer));
+}
+
+template <class Then, class Else>
+void Executor::branch(Term condition, const char* at, const Then& then, const Else& otherwise) {
+  if (graph_->is_constant(condition)) return graph_->is_constant(condition, 1) ? scoped(then) : scoped(otherwise);
+  const std::span<const Datum> before = snapshot();
+  guards_.push_back({condition, true});
+  scoped(then);
+  const bool then_dead = std::exchange(dead_, false);
+  const std::span<const Datum> after = then_dead ? before : snapshot();
+  for (size_t i = 0; i < before.size(); ++i) locals_[frame_.locals + i].value = before[i];
+  guards_.back().holds = false;
+  scoped(otherwise);
+  guards_.pop_back();
+  if (then_dead) return;
+  for (size_t i = 0; i < after.size(); ++i) {
+    Datum& value = locals_[frame_.locals + i].value;
+    value = dead_ ? after[i] : merge(condition, after[i], value, at);
+  }
+  dead_ = false;
+}
+
+void Executor::execute(const Node& node) {
+  const Step step(*this, node.at);
+  switch (node.kind) {
+    case NodeKind::Block: return scoped([&] { execute_list(node.a); });
+    case NodeKind::Assignment: return assignment(node);
+    case NodeKind::Variables:
+    case NodeKind::Constants: {
+      const Node* name = node.a;
+      for (const Datum& value : specified_values(node)) {
+        locals_.push_back({std::exchange(name, name->next)->text, value, node.kind == NodeKind::Variables});
+      }
+      return;
+    }
+    case NodeKind::TypeDefinition: return locals_.push_back({node.text, type_name(define_type(node, nullptr)), false});
+    case NodeKind::If:
+      return scoped([&] {
+        execute_list(node.a);
+        branch(evaluate_condition(*node.b), node.at, [&] { execute(*node.c); }, [&] { execute_list(node.d); });
+      });
+    case NodeKind::Switch: return scoped([&] { switch_statement(node); });
+    case NodeKind::For:
+    case NodeKind::Range: return scoped([&] { loop(node); });
+    case NodeKind::Return: return return_statement(node);
+    case NodeKind::Break:
+    case NodeKind::Continue: return exit(node.kind, snapshot());
+    case NodeKind::Call:
+      evaluate(node);
+      dead_ = node.a->kind == NodeKind::Name && node.a->text == "panic";
+      return;
+    default: fail(node.at, "the value of this expression is not used");
+  }
+}
+
+std::span<const Datum> Executor::specified_values(const Node& specification) {
+  const bool constant = specification.kind == NodeKind::Constants;
+  const GoType* type = specification.b != nullptr ? type_of(*specification.b) : nullptr;
+  if (constant) declare("iota", untyped(specification.number));
+  const std::span<const Datum> given = evaluate_list(specification.c);
+  if (constant) locals_.pop_back();
+  const std::span<Datum> values = allocate<Datum>(count(specification.a));
+  if (specification.c != nullptr && given.size() != values.size())
+    fail(specification.at, "names and values differ in number");
+  for (size_t i = 0; i < values.size(); ++i) {
+    const char* at = specification.at;
+    values[i] = given.empty()     ? zero(type, at)
+                : type != nullptr ? assignable(given[i], type, at)
+                : constant        ? given[i]
+                                  : with_default_type(given[i], at);
+  }
+  return values;
+}
+
+void Executor::assignment(const Node& node) {
+  if (node.operation != TokenKind::Assign && node.operation != TokenKind::Define) {
+    const Datum old = evaluate(*node.a);
+    return store(*node.a, binary(node.operation, old, node.b != nullptr ? evaluate(*node.b) : untyped(1), node.at));
+  }
+  const std::span<const Datum> values = evaluate_list(node.b);
+  if (values.size() != count(node.a)) {
+    if (node.b->kind == NodeKind::Assertion) fail_unsupported(node.b->at, "a test of a dynamic type");
+    fail(node.at, "names and values differ in number");
+  }
+  const Node* target = node.a;
+  for (const Datum& value : values) {
+    const bool is_name = target->kind == NodeKind::Name;
+    if (target->kind == NodeKind::Index && values.size() > 1) {
+      fail_unsupported(target->at, "an element among several targets");
+    }
+    const Local* existing = is_name ? find_local(target->text) : nullptr;
+    if (node.operation == TokenKind::Define && (existing == nullptr || existing < locals_.data() + scope_)) {
+      if (!is_name) fail(target->at, "expected a name");
+      declare(target->text, with_default_type(value, target->at));
+    } else {
+      store(*target, value);
+    }
+    target = target->next;
+  }
+}
+
+void Executor::store(const Node& target, const Datum& value) {
+  if (target.kind == NodeKind::Name) {
+    if (target.text == "_") return;
+    const Local* local = find_local(target.text);
+    if (local == nullptr || !local->assignable || value.is(Sort::Function)) {
+      fail_unsupported(target.at, fmt::format("assigning to {}", target.text));
+    }
+    const Datum converted = assignable(value, local->value.type, target.at);
+    find_local(target.text)->value = converted;
+    return;
+  }
+  if (target.kind == NodeKind::Unary && target.operation == TokenKind::Star) {
+    return store_through(evaluate(*target.a), value, target.at);
+  }
+  if (target.kind != NodeKind::Selector && target.kind != NodeKind::Index) fail(target.at, "cannot assign to this");
+
+  const Datum owner = evaluate(*target.a);
+  Datum whole = owner.is(Sort::Pointer) ? dereference(owner, target.at) : owner;
+  const std::span<Datum> elements = copy(whole.elements);
+  if (target.kind == NodeKind::Selector && whole.is(Sort::Struct)) {
+    const GoType* type = member(whole, target.text, target.at).type;
+    const auto field = std::ranges::find(whole.type->fields, target.text, &GoField::name);
+    elements[field - whole.type->fields.begin()] = assignable(value, type, target.at);
+  } else if (target.kind == NodeKind::Index && whole.is(Sort::Array) && whole.type->length >= 0) {
+    const Term position = checked_index(*target.b, elements.size());
+    const Datum element = assignable(value, whole.type->element, target.at);
+    for (size_t i = 0; i < elements.size(); ++i) {
+      elements[i] =
+          merge(graph_->binary(TermKind::Equal, position, graph_->constant(64, i)), element, elements[i], target.at);
+    }
+  } else {
+    fail_unsupported(target.at, "changing a part of " + to_string(*whole.type));
+  }
+  whole.elements = elements;
+  return owner.is(Sort::Pointer) ? store_through(owner, whole, target.at) : store(*target.a, whole);
+}
+
+const Datum& Executor::dereference(const Datum& pointer, const char* at) {
+  if (!pointer.is(Sort::Pointer)) fail_unsupported(at, "dereferencing " + to_string(*pointer.type));
+  return cells_[pointer.constant.small].value;
+}
+
+// Cells are shared by all paths, so a store takes effect only where it is reached.
+void Executor::store_through(const Datum& pointer, const Datum& value, const char* at) {
+  const Datum converted = assignable(value, dereference(pointer, at).type, at);
+  Cell& cell = cells_[pointer.constant.small];
+  const Term here = reached();
+  cell.value = here == cell.made_when ? converted : merge(here, converted, cell.value, at);
+}
+
+void Executor::switch_statement(const Node& node) {
+  execute_list(node.a);
+  if (node.b != nullptr && (node.b->kind == NodeKind::Assignment || node.b->kind == NodeKind::Assertion)) {
+    fail_unsupported(node.at, "a type switch");
+  }
+  const Datum tag = node.b != nullptr ? with_default_type(evaluate(*node.b), node.at) : Datum{};
+  const size_t first_exit = exits_.size();
+  cases(node.c, nullptr, tag);
+  join(NodeKind::Break, first_exit, node.at);
+}
+
+// Tries the clauses from `clause` on. A switch without a tag has one of no type.
+void Executor::cases(const Node* clause, const Node* fallback, const Datum& tag) {
+  const auto body = [this](const Node* first) {
+    for (bool more = true; first != nullptr && more; first = first->next) {
+      scoped([&] { execute_list(first->b); });
+      more = first->flag;
+    }
+  };
+  if (clause == nullptr) return body(fallback);
+  const Step step(*this, clause->at);
+  if (clause->a == nullptr) return cases(clause->next, clause, tag);
+  Term any = graph_->boolean(false);
+  for (const Node* value = clause->a; value != nullptr && !graph_->is_constant(any, 1); value = value->next) {
+    guards_.push_back({any, false});
+    any = either(any, tag.type == nullptr ? evaluate_condition(*value) : equal(tag, evaluate(*value), value->at));
+    guards_.pop_back();
+  }
+  branch(any, clause->at, [&] { body(clause); }, [&] { cases(clause->next, fallback, tag); });
+}
+
+void Executor::loop(const Node& node) {
+  const bool is_range = node.kind == NodeKind::Range;
+  Datum range;
+  if (is_range) {
+    range = with_default_type(evaluate(*node.b), node.at);
+    const bool declares = node.a == nullptr || node.operation == TokenKind::Define;
+    if (!declares || (!range.is(Sort::Array) && !range.is(Sort::Integer))) fail_unsupported(node.at, "this range");
+  } else {
+    execute_list(node.a);
+  }
+  const size_t first_exit = exits_.size();
+  for (unsigned i = 0; !dead_; ++i) {
+    Term more = graph_->boolean(!is_range || i < range.elements.size());
+    if (is_range && range.is(Sort::Integer)) more = comparison(TokenKind::Less, untyped(i), range, node.at);
+    if (!is_range && node.b != nullptr) more = evaluate_condition(*node.b);
+    if (graph_->is_constant(more, 0)) break;
+    if (i == max_iterations) {
+      fail_unsupported(node.at, fmt::format("a loop that constants do not bound to {} iterations", max_iterations));
+    }
+    if (!graph_->is_constant(more)) exit(NodeKind::Break, snapshot(), negation(more));
+    const size_t first_in_body = exits_.size();
+    scoped([&] {
+      if (is_range && node.a != nullptr) {
+        declare(node.a->text, give_type(untyped(i), range.is(Sort::Integer) ? range.type : int_type(), node.at));
+        if (node.a->next != nullptr && range.is(Sort::Array)) declare(node.a->next->text, range.elements[i]);
+      }
+      execute(*node.d);
+    });
+    join(NodeKind::Continue, first_in_body, node.at);
+    execute_list(node.c);
+  }
+  join(NodeKind::Break, first_exit, node.at);
+}
+
+void Executor::return_statement(const Node& node) {
+  const std::span<const GoType* const> types = frame_.result_types;
+  if (node.a == nullptr && frame_.result_names != nullptr) {
+    return exit(NodeKind::Return, snapshot().subspan(frame_.first_result - frame_.locals, types.size()));
+  }
+  const std::span<Datum> values = copy(evaluate_list(node.a));
+  if (values.size() != types.size()) fail(node.at, fmt::format("expected {} results", types.size()));
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] = frame_.is_call ? assignable(values[i], types[i], node.at) : as_operand(values[i], types[i], node.at);
+  }
+  exit(NodeKind::Return, values);
+}
+
+// An op's result may have either signedness.
+Datum Executor::as_operand(const Datum& value, const GoType* type, const char* at) {
+  const bool same_bits = value.is(Sort::Integer) && type->sort == Sort::Integer && value.type->bits == type->bits;
+  return same_bits ? Datum{type, value.term} : assignable(value, type, at);
+}
+
+}  // namespace assay::lang
