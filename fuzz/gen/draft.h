@@ -1,0 +1,37 @@
+// A program while it is being generated: what its functions share.
+#pragma once
+
+#include "fuzz/gen/constants.h"
+#include "fuzz/gen/inputs.h"
+#include "fuzz/gen/palette.h"
+#include "fuzz/gen/profile.h"
+
+namespace assay {
+
+struct Callee {
+  const Symbol* symbol = nullptr;
+  Type context = nullptr;  // The pointer that a closure takes; otherwise null.
+  bool borrows = false;    // It neither stores nor returns its pointer and slice arguments.
+};
+
+struct Draft {
+  void reset(Module& target, uint64_t seed, uint64_t index);
+
+  // Its name is the main function's, then the letter and a number.
+  Symbol* add_symbol(SymbolKind kind, char letter, Type type);
+  const Symbol* add_global(SymbolKind kind, Type type);  // With a random initial value.
+  const Symbol* writable_global(Type type);              // An old one or a new one.
+
+  Module* module = nullptr;
+  std::string name;
+  Random random;
+  Profile profile;
+  Palette palette;
+  ConstantHistory constants;
+  InputMaker inputs{random};
+  std::vector<const Symbol*> globals;  // Not the sinks, which nothing else may overwrite.
+  std::vector<Callee> callees;         // Complete ones, so that no call is recursive.
+  uint32_t symbol_count = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,125 @@
+// The generator's programs are well formed, reproducible, of the size asked for, and use every op.
+#include "fuzz/gen/generator.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "backend/ir/verifier.h"
+#include "fuzz/gen/palette.h"
+
+namespace assay {
+namespace {
+
+size_t count_values(const Function& f) {
+  size_t count = 0;
+  for (const Block* block : f.blocks) count += block->values.size();
+  return count;
+}
+
+// Calls visit(module, main function) for programs 0 to count - 1, with one module for all.
+template <class Visit>
+void for_each_program(uint32_t size, uint64_t count, Visit&& visit) {
+  Generator generator({.size = size});
+  Module module;
+  for (uint64_t index = 0; index < count; ++index) {
+    SCOPED_TRACE("size " + std::to_string(size) + ", program " + std::to_string(index));
+    module.clear();
+    visit(module, generator.generate(1, index, module));
+  }
+}
+
+TEST(Generator, ProgramsAreWellTypedOnBothWordSizes) {
+  for (const auto& [size, count] : {std::pair{1, 200}, {20, 500}, {100, 2000}, {1000, 100}, {50'000, 2}}) {
+    for_each_program(size, count, [](const Module& module, const Function&) {
+      for (const Function* f : module.functions()) {
+        for (const unsigned word_size : {4, 8}) {
+          try {
+            verify(*f, word_size);
+          } catch (const CompilerFault& fault) {
+            FAIL() << f->symbol->name << ": " << fault.what();
+          }
+        }
+      }
+    });
+  }
+}
+
+TEST(Generator, FunctionsHaveAboutTheSizeAskedFor) {
+  for (const uint32_t size : {30, 100, 1000}) {
+    const uint32_t count = 30'000 / size;
+    size_t total = 0, far_off = 0;
+    for_each_program(size, count, [&](const Module&, const Function& f) {
+      const size_t values = count_values(f);
+      total += values;
+      if (values < size / 2 || values > size * 2) ++far_off;
+    });
+    EXPECT_NEAR(static_cast<double>(total) / count, size, size * 0.1);
+    EXPECT_LE(far_off, count / 50) << size;
+  }
+}
+
+TEST(Generator, EverySourceOpIsGenerated) {
+  const std::set<Op> not_in_source = {
+      Op::Invalid, Op::Hold,
+      // Passes make these.
+      Op::StoreReg, Op::LoadReg, Op::ArgIntReg, Op::ArgFloatReg, Op::StaticCall, Op::ClosureCall, Op::InterCall,
+      Op::RuntimeCall, Op::WB,
+      // Not valid on 32-bit targets. On the others, the word-sized atomics become these.
+      Op::AtomicLoad64, Op::AtomicStore64, Op::AtomicExchange64, Op::AtomicAdd64, Op::AtomicCompareAndSwap64};
+  std::vector<bool> seen(generic_ops().size());
+  for_each_program(100, 5000, [&](const Module& module, const Function&) {
+    for (const Function* f : module.functions()) {
+      f->for_each_value([&](const Value* v) { seen[static_cast<size_t>(v->op)] = true; });
+    }
+  });
+  for (size_t i = 0; i < seen.size(); ++i) {
+    const auto op = static_cast<Op>(i);
+    EXPECT_EQ(seen[i], !not_in_source.contains(op)) << generic_ops()[op].name;
+  }
+}
+
+TEST(Generator, NearlyEveryValueIsUsed) {
+  size_t values = 0, unused = 0;
+  for_each_program(100, 500, [&](const Module&, const Function& f) {
+    for (const Block* block : f.blocks) {
+      values += block->values.size();
+      unused +=
+          std::ranges::count_if(block->values, [&](const Value* v) { return v->uses == 0 && !f.info(v).has_effect; });
+    }
+  });
+  EXPECT_LT(unused, values / 100);
+}
+
+TEST(Generator, MakesEveryKindOfControlFlow) {
+  size_t irreducible = 0, nested = 0, straight = 0;
+  for_each_program(200, 500, [&](const Module&, const Function& f) {
+    if (f.loops().irreducible()) ++irreducible;
+    if (std::ranges::any_of(f.loops().loops(), [](const Loop& loop) { return loop.depth > 1; })) ++nested;
+    if (f.blocks.size() == 1) ++straight;
+  });
+  EXPECT_GT(irreducible, 10);
+  EXPECT_GT(nested, 10);
+  EXPECT_GT(straight, 0);
+}
+
+TEST(Generator, AReusedModuleMeetsFewerAndFewerNewTypes) {
+  constexpr uint64_t period = 10'000;
+  std::set<Type> seen;
+  std::vector<size_t> totals;
+  uint64_t programs = 0;
+  for_each_program(30, 4 * period, [&](const Module& module, const Function&) {
+    for (const Symbol* symbol : module.symbols()) seen.insert(symbol->type);
+    if (++programs % period == 0) totals.push_back(seen.size());
+  });
+  EXPECT_LT(totals[3] - totals[2], totals[0] / 10);
+  EXPECT_LT(totals[3], Palette::count * 30);
+}
+
+TEST(Generator, RejectsAnAbsurdSize) {
+  EXPECT_THROW(Generator({.size = 0}), InputError);
+  EXPECT_THROW(Generator({.size = GeneratorOptions::max_size + 1}), InputError);
+}
+
+}  // namespace
+}  // namespace assay
