@@ -9,6 +9,7 @@ namespace assay {
 class Interpreter {
  public:
   static constexpr uint64_t default_fuel = 10'000'000;
+  static constexpr size_t max_call_depth = 10'000;  // A deeper run is OutOfFuel.
 
   // Runs generic ops, and the target's machine ops, with the target's word size and byte order.
   explicit Interpreter(const Target& target);
@@ -16,6 +17,9 @@ class Interpreter {
 
   // Prepares the module's functions. Each of `bodies` stands in for the function with the same symbol, and may be at
   // any stage. All must stay unchanged until the next load.
+  //
+  // Without `bodies`, the module is an input, and a run that observes anything unspecified is Invalid. With them, the
+  // input is taken to have passed that test: unspecified values are then junk, and observing one changes the outcome.
   void load(const Module& module, std::span<const Function* const> bodies = {});
   // Overwrites `outcome`, keeping its storage. Fuel counts values.
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel = default_fuel);

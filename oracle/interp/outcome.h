@@ -10,30 +10,67 @@ namespace assay {
 // Globals and the objects behind pointer arguments have the same addresses in the interpreter and in every guest, so
 // pointers to them compare as numbers.
 constexpr uint64_t data_address = 0x20000000;
+constexpr uint32_t max_data_bytes = 16 << 20;
+
+// Where the globals of a module, and the runtime's, are.
+class GlobalLayout {
+ public:
+  struct Place {
+    uint32_t address = 0;
+    uint32_t object = 0;  // In Invocation::objects.
+  };
+
+  // Keeps its storage. Raises InputError if the globals are too large.
+  void compute(const Module& module, unsigned word_size);
+  Place operator[](const Symbol* global) const { return places_[global->in_runtime][global->index]; }
+
+ private:
+  std::array<std::vector<Place>, 2> places_;
+};
+
+// What a byte of a run's memory belongs to. The last three mark the first byte of a leaf, whose others are Plain.
+enum class ByteRole : uint8_t { Plain, Gap, Padding, Pointer, Float32, Float64 };
 
 // A Run's literals, laid out for one word size and byte order.
 struct Invocation {
   struct Object {
     uint32_t offset;  // From data_address.
     uint32_t size;
-    Type type;
-    const Symbol* global;  // Null for an object made for an argument.
+    Type type;             // The memory of a slice or string holds as many of these as fit.
+    const Symbol* global;  // Null for an object made for a literal.
+    bool read_only = false;
   };
 
   const Symbol* function = nullptr;
   std::vector<uint64_t> arguments;  // Every leaf of every argument, zero-extended.
-  std::vector<uint8_t> memory;      // From data_address on.
-  std::vector<Object> objects;      // In order of offset. The module's globals come first, and never move.
+  std::vector<uint8_t> memory;      // From data_address on; a multiple of 16 bytes. No two objects touch.
+  std::vector<ByteRole> roles;      // One for each byte of `memory`.
+  std::vector<Object> objects;      // In order of offset. The globals come first, and never move.
+  GlobalLayout globals;
+
+  const Object* object_at(uint64_t address) const;  // The one that holds the address or ends at it; or null.
 };
 
 // Overwrites `invocation`, keeping its storage. Raises InputError if the memory would be too large.
 void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation);
+// What a literal of kind Address stands for.
+uint64_t address_of(const Literal& literal, const GlobalLayout& globals, unsigned word_size);
 
 struct ExternalCall {
   const Symbol* callee = nullptr;
   std::vector<uint64_t> arguments;  // Leaves.
-  std::vector<uint64_t> results;    // Leaves: a function of the callee's name and the call's place in the run.
+  std::vector<uint64_t> results;    // Leaves: see external_results.
 };
+
+constexpr size_t max_external_calls = 10'000;  // In one run.
+constexpr size_t external_result_period = 16;
+// Appends the leaves that an external function returns: valid values of their types, with nil for every pointer.
+// They depend on its name and on the call's place among the run's external calls, modulo the period.
+void external_results(const Symbol* callee, size_t place, unsigned word_size, std::vector<uint64_t>& leaves);
+// How many of a run's external calls, from the first on, have the memory that they could see recorded.
+inline size_t recorded_call_limit(const Invocation& invocation) {
+  return std::max<size_t>(1, (size_t{1} << 20) / std::max<size_t>(1, invocation.memory.size()));
+}
 
 enum class Ending : uint8_t {
   Returned,
@@ -51,7 +88,10 @@ struct Outcome {
   std::vector<uint64_t> results;  // Leaves, zero-extended.
   std::vector<uint8_t> memory;
   std::vector<ExternalCall> calls;
+  std::vector<uint8_t> memory_at_calls;  // One copy after another, up to recorded_call_limit.
+  uint64_t fuel_used = 0;                // By the interpreter.
 
+  void clear();  // Keeps its storage.
   bool finished() const { return ending == Ending::Returned || ending == Ending::Panicked; }
 };
 

@@ -1,0 +1,250 @@
+// The interpreter's main loop, and the ops whose meaning is their structure.
+#include "oracle/interp/execution.h"
+
+#include <fmt/core.h>
+
+#include "backend/ir/text.h"
+
+namespace assay {
+
+Execution::Execution(const Target& target)
+    : Environment({.machine = target.machine}),
+      target_(target),
+      word_size_(target.machine.word_size),
+      word_mask_(byte_mask(word_size_)),
+      memory_(target.machine, junk_),
+      decoder_(target) {}
+
+void Execution::prepare(const Module& module, std::span<const Function* const> bodies) {
+  module_ = &module;
+  routine_count_ = 0;
+  globals_.compute(module, word_size_);
+  bodies_[0].assign(module.symbols().size(), {});
+  bodies_[1].assign(runtime_module().symbols().size(), {});
+  for (const Function* body : bodies) bodies_[body->symbol->in_runtime][body->symbol->index].function = body;
+  const bool all_source = std::ranges::all_of(module.functions(), [](auto* f) { return f->stage == Stage::Source; });
+  rigour_ = !bodies.empty() ? Rigour::Concrete : all_source ? Rigour::Exact : Rigour::Values;
+}
+
+void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel) {
+  invocation_ = &invocation;
+  outcome_ = &outcome;
+  outcome.clear();
+  fuel_ = fuel;
+  current_ = nullptr;
+  frames_.clear();
+  junk_ = Junk();
+  memory_.reset(invocation, rigour_);
+  leaves_.clear();
+  for (const Field& parameter : invocation.function->type->fields) {
+    for_each_leaf(parameter.type, word_size_, [&](Type leaf, int64_t) {
+      const uint64_t bits = invocation.arguments[leaves_.size()];
+      leaves_.push_back({bits, leaf->is_pointer() ? memory_.tag_of_pointer(bits) : Tag()});
+      junk_.mix(bits);
+    });
+  }
+
+  const auto stop = [&](Ending ending, const std::string& cause) {
+    outcome.ending = ending;
+    outcome.results.clear();
+    outcome.detail = cause;
+    if (current_ == nullptr) return;
+    const Value& v = *current_->value;
+    outcome.detail = fmt::format("in {}, at `{}`: {}", v.block->function->symbol->name, to_string(v), cause);
+  };
+  try {
+    execute(invoke(invocation.function, nullptr, {}));
+    memory_.observe_data();
+  } catch (const InvalidRun& invalid) {
+    stop(Ending::Invalid, invalid.cause);
+  } catch (const AbandonedRun& abandoned) {
+    stop(Ending::OutOfFuel, abandoned.cause);
+  }
+  outcome.memory.assign(memory_.data().begin(), memory_.data().end());
+  outcome.fuel_used = fuel - fuel_;
+}
+
+void Execution::spend(uint64_t fuel) {
+  if (fuel > fuel_) throw AbandonedRun{"the interpreter ran out of fuel"};
+  fuel_ -= fuel;
+}
+
+const Instruction* Execution::jump(uint32_t index) {
+  const Routine::Jump& jump = routine_->jumps[index];
+  spend(jump.cost);
+  const std::span<const Routine::Move> moves = jump.moves.of(routine_->moves);
+  if (moves.size() > moving_.size()) moving_.resize(moves.size());
+  for (size_t i = 0; i < moves.size(); ++i) moving_[i] = cells_[moves[i].from];
+  for (size_t i = 0; i < moves.size(); ++i) cells_[moves[i].to] = moving_[i];
+  return &routine_->instructions[jump.target];
+}
+
+[[gnu::always_inline]] inline const Instruction* Execution::step(const Instruction& instruction) {
+  current_ = &instruction;
+  const auto operand = [&](size_t i) -> Cell& { return cells_[instruction.operands[i]]; };
+  const auto result = [&]() -> Cell& { return cells_[instruction.results[0]]; };
+  switch (instruction.action) {
+    case Action::Compute:
+    case Action::Branch: {
+      Inputs inputs;
+      Outputs outputs;
+      const bool tainted = read_operands(instruction, inputs);
+      instruction.op->program.run(inputs.data(), outputs.data(), *this);
+      if (tainted) gather_sources(instruction);
+      const Tag tag = tainted ? result_tag(instruction, 0, outputs[0]) : Tag();
+      if (instruction.action == Action::Branch) {
+        require_specified(tag, "the branch");
+        if (instruction.op->guarded) check_precondition(instruction, inputs, outputs[1] != 0);
+        return jump(instruction.results[0] + (outputs[0] == 0));
+      }
+      result() = {junk_.above(outputs[0], instruction.op->result_bytes[0]), tag};
+      break;
+    }
+    case Action::Evaluate: evaluate(instruction); break;
+    case Action::Copy:
+      result() = operand(0);
+      for (size_t i = 1; i < instruction.aux; ++i) (&result())[i] = (&operand(0))[i];
+      break;
+    case Action::Narrow: result() = {operand(0).bits & byte_mask(instruction.aux), operand(0).tag}; break;
+    case Action::Choose: {
+      const Cell condition = operand(2);
+      std::copy_n(&operand((condition.bits & 1) != 0 ? 0 : 1), instruction.aux, &result());
+      for (size_t i = 0; condition.tag && i < instruction.aux; ++i) (&result())[i].tag = condition.tag;
+      break;
+    }
+    case Action::Zero: std::fill_n(&result(), instruction.aux, Cell()); break;
+    case Action::Load: load_value(instruction); break;
+    case Action::Store: store_value(instruction); break;
+    case Action::Spill: spill(instruction); break;
+    case Action::Reload: reload(instruction); break;
+    case Action::Forget:
+      spend(instruction.aux / 64);
+      memory_.forget(stack_pointer_ + instruction.aux_int, instruction.aux);
+      break;
+    case Action::FrameAddress:
+      result() = {stack_pointer_ + instruction.aux_int,
+                  rigour_ == Rigour::Exact ? Tag(Taint::AddressBits, instruction.value) : Tag()};
+      break;
+    case Action::MarkLocal: result().tag = Tag::address(frames_.back().memory.first_object + instruction.aux); break;
+    case Action::MarkGlobal: result().tag = Tag::address(instruction.aux); break;
+    case Action::Clobber: clobber(instruction.aux, instruction.aux_int != 0); break;
+    case Action::NilCheck: return check_nil(instruction);
+    case Action::Call: return call(instruction);
+    case Action::Panic: return panic(static_cast<PanicKind>(instruction.aux));
+    case Action::Jump: return jump(instruction.aux);
+    case Action::JumpTable:
+      require_specified(operand(0).tag, "the jump");
+      if ((operand(0).bits & word_mask_) >= instruction.aux_int) throw InvalidRun{"its index is out of range"};
+      return jump(instruction.aux + (operand(0).bits & word_mask_));
+    case Action::Return: return leave(instruction);
+    case Action::Exit: throw InvalidRun{"the end of the block was reached without a panic"};
+  }
+  return &instruction + 1;
+}
+
+void Execution::execute(const Instruction* next) {
+  while (next != nullptr) next = step(*next);
+}
+
+void Execution::clobber(RegisterMask registers, bool flags) {
+  for (; registers != 0; registers &= registers - 1) cells_[std::countr_zero(registers)] = {junk_.next()};
+  if (flags) cells_[Routine::flags_cell] = {junk_.next()};
+}
+
+void Execution::require_specified(Tag tag, std::string_view what) const {
+  if (tag) throw InvalidRun{fmt::format("{} depends on {}", what, memory_.explain(tag))};
+}
+
+const Instruction* Execution::check_nil(const Instruction& instruction) {
+  const Cell pointer = cells_[instruction.operands[0]];
+  if (memory_.is_nil(pointer)) {
+    if (rigour_ == Rigour::Exact) run_independent_values(instruction);
+    current_ = &instruction;
+    return panic(PanicKind::Nil);
+  }
+  if (!pointer.tag.is_address()) require_specified(pointer.tag, "the check");
+  // Compiled code checks by touching memory, which it may do only where an object is.
+  if (rigour_ == Rigour::Exact && !(pointer.tag && memory_.in_bounds(pointer, true))) {
+    throw InvalidRun{"its pointer is neither nil nor in a live object"};
+  }
+  cells_[instruction.results[0]] = pointer;
+  return &instruction + 1;
+}
+
+// The compiler may put before a failing nil check any value that needs neither its pointer nor a later memory, so
+// those must be valid too.
+void Execution::run_independent_values(const Instruction& nil_check) {
+  const Tag unreached(Taint::Unreached, nullptr);
+  cells_[nil_check.operands[0]].tag = cells_[nil_check.results[0]].tag = unreached;
+  for (const Instruction* next = &nil_check + 1; next->action < Action::Call; ++next) {
+    const Value* v = next->value;
+    if (v->type->gives_memory() && next->action != Action::Copy) return;
+    const bool skipped = std::ranges::any_of(std::span(next->operands).first(next->operand_count),
+                                             [&](uint32_t cell) { return cells_[cell].tag == unreached; }) ||
+                         (next->action == Action::NilCheck && memory_.is_nil(cells_[next->operands[0]]));
+    if (!skipped) {
+      step(*next);
+      continue;
+    }
+    if (next->action == Action::NilCheck) cells_[next->operands[0]].tag = unreached;
+    const size_t count = next->action == Action::Copy     ? next->aux
+                         : next->action == Action::Narrow ? 1
+                                                          : cell_count(v->type);
+    std::fill_n(cells_ + next->results[0], count, Cell{0, unreached});
+  }
+}
+
+// Some 32-bit targets that allow a misaligned integer do not allow a misaligned float.
+unsigned Execution::alignment_for(unsigned size, bool is_float) const {
+  return target_.machine.unaligned_access && !(is_float && word_size_ == 4) ? 1 : std::min(size, word_size_);
+}
+
+void Execution::load_value(const Instruction& instruction) {
+  const Value* v = instruction.value;
+  const Cell pointer = cells_[instruction.operands[0]];
+  Cell* result = cells_ + instruction.results[0];
+  for_each_leaf(v->type, word_size_, [&](Type leaf, int64_t offset) {
+    const uint64_t address = (pointer.bits + offset) & word_mask_;
+    const unsigned size = leaf->size(word_size_);
+    memory_.check({address, pointer.tag}, size, alignment_for(size, leaf->is_float()));
+    const Cell cell = memory_.read(address, size, v);
+    if (rigour_ == Rigour::Exact) {
+      // Dereference copies, as Move does.
+      if (cell.tag.taint() == Taint::Uninitialised && v->op == Op::Load) {
+        throw InvalidRun{"it reads uninitialised memory or padding"};
+      }
+      if (leaf->is_bool() && cell.bits > 1 && !cell.tag)
+        throw InvalidRun{fmt::format("it reads {} as a bool", cell.bits)};
+    }
+    *result++ = {junk_.above(cell.bits, size), cell.tag};
+  });
+}
+
+void Execution::store_value(const Instruction& instruction) {
+  const Cell pointer = cells_[instruction.operands[0]];
+  const Cell* value = cells_ + instruction.operands[1];
+  for_each_leaf(instruction.value->aux_type(), word_size_, [&](Type leaf, int64_t offset) {
+    const uint64_t address = (pointer.bits + offset) & word_mask_;
+    const unsigned size = leaf->size(word_size_);
+    memory_.check({address, pointer.tag}, size, alignment_for(size, leaf->is_float()));
+    memory_.write(address, size, *value++);
+  });
+}
+
+void Execution::spill(const Instruction& instruction) {
+  const Cell* value = cells_ + instruction.operands[0];
+  for_each_leaf(reinterpret_cast<Type>(instruction.aux), word_size_, [&](Type leaf, int64_t offset) {
+    memory_.write(stack_pointer_ + instruction.aux_int + offset, leaf->size(word_size_), *value++);
+  });
+}
+
+void Execution::reload(const Instruction& instruction) {
+  const Type type = instruction.value->type;
+  const unsigned size = type->size(word_size_);
+  Cell cell = memory_.read(stack_pointer_ + instruction.aux_int, size, instruction.value);
+  if (type->is_signed()) cell.bits = sign_extend(static_cast<int64_t>(cell.bits), size);
+  if (type->is_float()) cell.bits = junk_.above(cell.bits, size);
+  cells_[instruction.results[0]] = cell;
+}
+
+}  // namespace assay

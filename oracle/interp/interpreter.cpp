@@ -1,0 +1,24 @@
+// Keeps the interpreter's workings out of its header.
+#include "oracle/interp/interpreter.h"
+
+#include "oracle/interp/execution.h"
+
+namespace assay {
+
+struct Interpreter::State {
+  explicit State(const Target& target) : execution(target) {}
+  Execution execution;
+};
+
+Interpreter::Interpreter(const Target& target) : state_(std::make_unique<State>(target)) {}
+Interpreter::~Interpreter() = default;
+
+void Interpreter::load(const Module& module, std::span<const Function* const> bodies) {
+  state_->execution.prepare(module, bodies);
+}
+
+void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel) {
+  state_->execution.run(invocation, outcome, fuel);
+}
+
+}  // namespace assay

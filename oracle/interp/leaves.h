@@ -1,0 +1,75 @@
+// Leaves as bits: cutting them to their width, counting them, and moving them to and from a target's memory.
+#pragma once
+
+#include <bit>
+#include <cstring>
+
+#include "backend/ir/type.h"
+
+namespace assay {
+
+static_assert(std::endian::native == std::endian::little, "read_bits and write_bits assume a little-endian host");
+
+constexpr uint64_t byte_mask(uint64_t bytes) { return bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << 8 * bytes) - 1; }
+constexpr uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
+
+constexpr bool is_nan(uint64_t bits, uint64_t bytes) {
+  return bytes == 4 ? (bits & 0x7fffffff) > 0x7f800000 : bits << 1 > uint64_t{0x7ff} << 53;
+}
+
+// Of 1, 2, 4 or 8 bytes.
+inline uint64_t read_bits(const uint8_t* from, unsigned bytes, bool big_endian) {
+  uint64_t bits = 0;
+  switch (bytes) {
+    case 1: return *from;
+    case 2: std::memcpy(&bits, from, 2); break;
+    case 4: std::memcpy(&bits, from, 4); break;
+    default: std::memcpy(&bits, from, 8); break;
+  }
+  return big_endian ? __builtin_bswap64(bits) >> (64 - 8 * bytes) : bits;
+}
+
+inline void write_bits(uint8_t* to, unsigned bytes, bool big_endian, uint64_t bits) {
+  if (big_endian) bits = __builtin_bswap64(bits << (64 - 8 * bytes));
+  switch (bytes) {
+    case 1: *to = static_cast<uint8_t>(bits); break;
+    case 2: std::memcpy(to, &bits, 2); break;
+    case 4: std::memcpy(to, &bits, 4); break;
+    default: std::memcpy(to, &bits, 8); break;
+  }
+}
+
+size_t count_leaves(std::span<const Field> fields);
+
+// How many times for_each_leaf visits, whether or not the type fits SSA.
+inline size_t count_leaves(Type type) {
+  if (!type->is_aggregate()) return type == types::void_ ? 0 : 1;
+  if (type->is_tuple()) return count_leaves(type->fields);
+  if (type->size.wide == 0) return 0;
+  return type->is(TypeKind::Array) ? type->length * count_leaves(type->element) : count_leaves(type->fields);
+}
+
+inline size_t count_leaves(std::span<const Field> fields) {
+  size_t count = 0;
+  for (const Field& field : fields) count += count_leaves(field.type);
+  return count;
+}
+
+// A reproducible stream of bits that stand for nothing.
+class Junk {
+ public:
+  explicit Junk(uint64_t seed = 0) : state_(seed) {}
+
+  void mix(uint64_t bits) { state_ = next() ^ bits; }
+  uint64_t next() {
+    state_ += 0x9e3779b97f4a7c15;
+    const uint64_t product = (state_ ^ state_ >> 32) * 0xd6e8feb86659fd93;
+    return product ^ product >> 32;
+  }
+  uint64_t above(uint64_t bits, unsigned bytes) { return (bits & byte_mask(bytes)) | (next() & ~byte_mask(bytes)); }
+
+ private:
+  uint64_t state_;
+};
+
+}  // namespace assay
