@@ -56,6 +56,11 @@ class CallExpander {
       case Op::LocalAddr:
         if (v->symbol()->kind == SymbolKind::Parameter) parameter_uses_.push_back(v);
         break;
+      case Op::VarDef:
+      case Op::VarLive:
+        // A parameter no longer has storage under its own name.
+        if (v->symbol()->kind == SymbolKind::Parameter) v->become_copy_of(v->memory_arg());
+        break;
       case Op::GetClosurePtr: parameter_uses_.push_back(v); break;
       case Op::StaticLECall:
       case Op::ClosureLECall:
@@ -130,7 +135,7 @@ class CallExpander {
       if (pieces.empty()) continue;
       if (pieces[0].part == Piece::Part::InMemory) {
         Value* to = builder.offset(area(memory), pieces[0].stack_offset);
-        memory = builder.move(sources[s]->type, to, past_copies(sources[s])->arg(0), memory);
+        memory = builder.move(sources[s]->type, to, sources[s]->arg(0), memory);
         continue;
       }
       leaves_.clear();
@@ -148,7 +153,7 @@ class CallExpander {
     return operands;
   }
 
-  // Registers are read once each, and in the entry block, before anything can overwrite them.
+  // Each register is read by one value, however many ask for it.
   void expand_parameters(const CallLayout& layout) {
     const size_t count = f_.signature()->fields.size();
     const auto leaves = f_.scratch.array<std::span<Value* const>>(count);
@@ -164,13 +169,15 @@ class CallExpander {
       const Symbol* parameter = v->symbol();
       const std::span<const Piece> pieces = pieces_of(layout.arguments, parameter->index);
       if (!pieces.empty() && pieces[0].part == Piece::Part::InMemory) {
-        use_parameter_in_memory(v, layout, pieces[0].stack_offset);
+        // The caller's copy belongs to this function, which uses it where it is.
+        v->reset(Op::OffPtr, {incoming_area(Builder(v), layout, v->memory_arg())});
+        v->aux_int = pieces[0].stack_offset;
         continue;
       }
       std::span<Value* const>& own = leaves[parameter->index];
       if (own.empty() && !pieces.empty()) own = receive_parameter(entry, layout, parameter->type, pieces);
       if (v->op == Op::Arg) {
-        std::span<Value* const> from = own.subspan(leaves_before(parameter->type, v->aux_int));
+        std::span<Value* const> from = own;
         v->become_copy_of(assemble(entry, v->type, from));
         continue;
       }
@@ -195,24 +202,6 @@ class CallExpander {
                    [&] { return incoming_area(entry, layout, entry_memory()); });
   }
 
-  size_t leaves_before(Type type, int64_t offset) const {
-    size_t count = 0;
-    if (offset != 0) for_each_leaf(type, word_size_, [&](Type, int64_t at) { count += at < offset; });
-    return count;
-  }
-
-  // The caller's copy belongs to this function, which uses it where it is.
-  void use_parameter_in_memory(Value* v, const CallLayout& layout, int64_t offset) {
-    if (v->op == Op::LocalAddr) {
-      v->reset(Op::OffPtr, {incoming_area(Builder(v), layout, v->memory_arg())});
-      v->aux_int = offset;
-      return;
-    }
-    const Builder entry(f_.entry(), v->position);
-    Value* address = entry.offset(incoming_area(entry, layout, entry_memory()), offset + v->aux_int);
-    v->become_copy_of(entry.load(v->type, address, entry_memory()));
-  }
-
   // Stores the parameters ahead of the body, which is every value but those made to receive them.
   void give_parameters_homes(uint32_t body_limit) {
     const Builder entry(f_.entry(), {});
@@ -227,7 +216,6 @@ class CallExpander {
     });
   }
 
-  // The old MakeResult may be shared, or in an earlier block, where the stores of stack results must not go.
   void expand_return(Block* block, const CallLayout& layout) {
     Value* old = past_copies(block->control());
     const Builder builder(block, old->op == Op::MakeResult ? old->position : block->terminator->position);
