@@ -36,6 +36,7 @@ struct CallLayout {
   std::vector<Piece> arguments;
   std::vector<Piece> results;
   int64_t stack_bytes = 0;  // What the caller must reserve at its stack pointer, with any area the platform requires.
+  bool size_only = false;   // Set by a caller that wants stack_bytes alone: no pieces are listed.
 };
 
 struct Abi {
@@ -45,7 +46,8 @@ struct Abi {
   RegisterMask allocatable = 0;
   RegisterMask callee_saved = 0;  // Whole registers. A call may overwrite every other, and the flags.
   Register stack_pointer = no_register;
-  Register static_base = no_register;  // The pseudo-register that SB lives in.
+  Register static_base = no_register;    // The pseudo-register that SB lives in.
+  Register link_register = no_register;  // None if a call pushes the return address.
   Register closure_context = no_register;
   RegisterMask code_pointer = 0;  // Where an indirect call may have its destination; apart from all arguments.
   int64_t stack_alignment = 16;   // Of the stack pointer just before a call.

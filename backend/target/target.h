@@ -31,5 +31,7 @@ struct Target {
 std::span<const std::string_view> target_names();
 // Loads the target on first use. Raises InputError, listing the targets, if there is none of that name.
 const Target& find_target(std::string_view name);
+// The generic ops, then those of the .ops files in the target's folder.
+OpTable read_target_ops(std::string_view name);
 
 }  // namespace assay

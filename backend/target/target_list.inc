@@ -1,0 +1,5 @@
+// The targets. ASSAY_TARGET(name) needs `const Target& assay::name::target()`, defined in the folder of that name.
+
+ASSAY_TARGET(amd64)
+
+ASSAY_TARGET(mips)
