@@ -1,18 +1,11 @@
 // Decides whether terms can all be true at once, by a ladder of methods from cheap to dear.
 #pragma once
 
-#include <map>
-
 #include "backend/lang/term.h"
 #include "oracle/smt/budget.h"
+#include "oracle/smt/model.h"
 
 namespace assay {
-
-// Values for the free terms of a formula. Whatever is missing is zero.
-struct Model {
-  std::map<Term, uint64_t> values;                       // Of Input, Arbitrary and Query terms.
-  std::map<Term, std::map<uint64_t, uint8_t>> memories;  // The bytes of Input memories, by address.
-};
 
 enum class Answer : uint8_t { Satisfiable, Unsatisfiable, Unknown };
 
@@ -23,7 +16,7 @@ struct Decision {
 };
 
 struct SolverOptions {
-  std::string dump_directory;  // If set, each formula that reaches Z3 is written there as SMT-LIB.
+  std::string dump_directory;  // If set, each formula is written there as SMT-LIB.
   std::string cvc5;            // The program's path; empty for none.
 };
 
@@ -38,6 +31,9 @@ class Solver {
   // is used. `name` is for dumped files.
   Decision decide(const TermGraph& graph, std::span<const Term> conjuncts, bool big_endian, const Budget& budget,
                   std::string_view name = "formula");
+
+  // Which solvers there are, for whoever keeps their answers.
+  static std::string version(const SolverOptions& options);
 
  private:
   struct State;
