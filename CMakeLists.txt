@@ -17,5 +17,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(backend)
+add_subdirectory(reports)
 add_subdirectory(oracle)
 add_subdirectory(fuzz)
+add_subdirectory(cli)

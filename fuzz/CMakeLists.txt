@@ -1,3 +1,4 @@
 assay_component(fuzz)
-target_link_libraries(assay_fuzz PUBLIC assay::oracle)
+find_package(OpenSSL REQUIRED)
+target_link_libraries(assay_fuzz PUBLIC assay::oracle assay::reports OpenSSL::Crypto)
 target_sources(assay_fuzz PRIVATE exec/guest.h)

@@ -6,7 +6,7 @@
 namespace assay {
 
 // Parses and verifies. Raises InputError. If `targets` is empty, a function must be well typed for some word size;
-// otherwise for each of theirs.
+// otherwise for each of theirs. A file with a `target` line is for that target alone, which must be among them.
 std::unique_ptr<Module> parse_module(const SourceFile& file, std::span<const Target* const> targets = {});
 // What follows `run`: "inc(41)".
 Run parse_run(Module& module, const SourceFile& text);
@@ -14,6 +14,8 @@ Run parse_run(Module& module, const SourceFile& text);
 std::string to_string(const Module& module);
 // The module with other bodies for its functions (one for each, in order), such as their compiled copies.
 std::string to_string(const Module& module, std::span<const Function* const> bodies);
+// Only what `f` and the runs need: a file that stands alone.
+std::string excerpt(const Function& f, std::span<const Run> runs);
 std::string to_string(const Function& f);
 std::string to_string(const Value& value);  // "v4 = Add64 <int64> v2 v3", or a terminator.
 std::string to_string(const Literal& literal, Type type);

@@ -67,6 +67,7 @@ const Function& Compiler::run_passes(const Function& source, const CompileOption
     const PassInfo& pass = passes[i];
     if (pass.stage < source.stage) continue;
     if (pass.optional && std::ranges::count(options.disabled_passes, i) != 0) continue;
+    if (options.before_pass) options.before_pass(pass);
     PassContext context{rewriter_, pass.name};
     try {
       function_.scratch.reset();

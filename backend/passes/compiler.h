@@ -21,6 +21,7 @@ struct CompileOptions {
   bool verify_each_pass = false;
   std::optional<size_t> stop_after;
   std::vector<size_t> disabled_passes;  // Optional ones only.
+  std::function<void(const PassInfo& pass)> before_pass;
   std::function<void(const PassInfo& pass, const Function& f)> after_pass;
 };
 

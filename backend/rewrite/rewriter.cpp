@@ -127,11 +127,12 @@ struct Rewriter::State {
   bool apply_first_match(Value* v) {
     const RuleGroup::Root* root = group->roots[static_cast<size_t>(v->op)].get();
     return root != nullptr && index.dispatch(*root).any_candidate(v, [&](Dispatch::Candidate candidate) {
-      if (owner.disabled[candidate.rule] != 0) return false;
+      if (owner.disabled[candidate.rule] != 0 || owner.allowance == 0) return false;
       const CompiledRule& rule = index.compiled(candidate.rule);
       if (!match.run(rule, v, candidate.is_swapped)) return false;
       editor.apply(rule, match);
-      ++owner.fired[candidate.rule];
+      ++owner.fired[owner.last_applied = candidate.rule];
+      --owner.allowance;
       recent[recent_count++ % recent.size()] = candidate.rule;
       return true;
     });

@@ -61,6 +61,9 @@ class Rewriter {
 
   std::vector<uint64_t> fired;    // By rule number: how often each has been applied.
   std::vector<uint8_t> disabled;  // By rule number: the off switches.
+  // For finding the one rewrite that breaks a function: how many more rules may be applied, and the last that was.
+  uint64_t allowance = UINT64_MAX;
+  size_t last_applied = 0;
 
  private:
   struct State;

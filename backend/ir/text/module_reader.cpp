@@ -100,9 +100,8 @@ class ModuleReader {
       in_.fail_at(start, error.what());
     }
     in_.expect_line_end();
-    for (const Target* other : targets_) {
-      if (other != module_.target)
-        in_.fail_at(start, fmt::format("this file is for {}, not for {}", name, other->name()));
+    if (!targets_.empty() && std::ranges::count(targets_, module_.target) == 0) {
+      in_.fail_at(start, fmt::format("this file is for {}, not for {}", name, targets_[0]->name()));
     }
     targets_ = {module_.target};
   }

@@ -107,7 +107,7 @@ TEST(Text, SaysWhereAndWhyInputIsBad) {
       {with_body("v4 = Store <mem> v3 v2 v1\nv5 = Store <mem> v3 v2 v1\nRet v5"),
        "7:1: memory v1 is already replaced by v4"},
       {with_body("v4 = Store <mem> v3 v2 v1\nv5 = Load <*int64> v3 v4\nv6 = Load <int64> v5 v1\nRet v4"),
-       "8:1: v5 must run both before and after this"},
+       "7:1: v4 must run both before and after this"},
       {with_body("v4 = Eq64 <bool> v2 v2\nIf v4 -> b2 b3\nb2:\nv5 = Neg64 <int64> v2\nPlain -> b3\nb3:\nv6 = Neg64 "
                  "<int64> v5\nRet v1"),
        "12:1: v5, in b2, does not dominate its use in b3"},

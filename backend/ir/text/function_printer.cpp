@@ -1,4 +1,4 @@
-// Prints values, functions and modules in the text format.
+// Prints values and functions in the text format.
 #include <fmt/core.h>
 
 #include <numeric>
@@ -7,10 +7,9 @@
 #include "backend/ir/signature.h"
 #include "backend/ir/text.h"
 #include "backend/ir/text/function_reader.h"
-#include "backend/target/target.h"
+#include "backend/ir/text/function_printer.h"
 
 namespace assay {
-namespace {
 
 bool is_string_constant(const Symbol* symbol) {
   return symbol->kind == SymbolKind::ReadOnly && symbol->type->is(TypeKind::Array) &&
@@ -29,6 +28,8 @@ std::string signature_to_string(const Symbol* function, std::span<const std::str
   if (function->type->results.size() > 1) results = "(" + results + ")";
   return text + (results.empty() ? ")" : ") ") + results + "\n";
 }
+
+namespace {
 
 // The reader pairs a block's two edges to one successor in order, so they must be printed in order.
 std::vector<uint32_t> predecessor_order(const Block* block) {
@@ -188,31 +189,6 @@ std::string to_string(const Function& f) { return Printer(f).function(); }
 
 std::string describe(const CompilerFault& fault) {
   return fault.value == nullptr ? fault.what() : fmt::format("{}: {}", fault.what(), to_string(*fault.value));
-}
-
-std::string to_string(const Module& module, std::span<const Function* const> bodies) {
-  const Target* target = bodies.empty() ? module.target : bodies[0]->target();
-  std::string text = target != nullptr ? fmt::format("target {}\n", target->name()) : "";
-  for (const Type type : module.named_types)
-    text += fmt::format("type {} {}\n", type->name, definition_to_string(type));
-  for (const Symbol* symbol : module.symbols()) {
-    if (symbol->kind == SymbolKind::Function || is_string_constant(symbol)) continue;
-    text += fmt::format("{} {} {}", symbol->kind == SymbolKind::Global ? "var" : "const", symbol->name,
-                        to_string(symbol->type));
-    text +=
-        symbol->initial.kind == Literal::Kind::Zero ? "\n" : " = " + to_string(symbol->initial, symbol->type) + "\n";
-  }
-  for (const Symbol* symbol : module.symbols()) {
-    if (symbol->kind == SymbolKind::Function && symbol->body == nullptr) text += signature_to_string(symbol, {});
-  }
-  for (const Function* f : bodies) (text += text.empty() ? "" : "\n") += to_string(*f);
-  if (!module.runs.empty()) text += '\n';
-  for (const Run& run : module.runs) text += to_string(run) + "\n";
-  return text;
-}
-
-std::string to_string(const Module& module) {
-  return to_string(module, std::vector<const Function*>(module.functions().begin(), module.functions().end()));
 }
 
 }  // namespace assay

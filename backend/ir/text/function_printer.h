@@ -1,0 +1,13 @@
+// What the printer of modules shares with the printer of functions.
+#pragma once
+
+#include "backend/ir/symbol.h"
+
+namespace assay {
+
+// Such a symbol is not declared: it is written as its text, wherever it is used.
+bool is_string_constant(const Symbol* symbol);
+// The `func` line. There may be no names.
+std::string signature_to_string(const Symbol* function, std::span<const std::string> parameter_names);
+
+}  // namespace assay

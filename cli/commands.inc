@@ -1,0 +1,9 @@
+// The subcommands: ASSAY_COMMAND(name, what it does, an example). NAME.cpp defines make_NAME_command.
+
+ASSAY_COMMAND(fuzz, "Generate random functions, compile them, and compare the code with the interpreter",
+              "assay fuzz --time 60s --targets amd64,mips")
+ASSAY_COMMAND(check, "Make the same checks on .ssa files, and test their run lines",
+              "assay check corpus --rules try.rules")
+ASSAY_COMMAND(gen, "Print random functions", "assay gen --seed 1 --count 3 --size 20")
+ASSAY_COMMAND(compile, "Run the backend alone", "assay compile inc.ssa --target mips --stop-after lower")
+ASSAY_COMMAND(run, "Make one call, interpreted unless a target is named", "assay run inc.ssa 'inc(41)'")

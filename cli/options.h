@@ -1,0 +1,28 @@
+// Declares a subcommand's options. It keeps CLI11, which is slow to compile, out of every file but main.cpp.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace assay {
+
+// A name is "--long", "-s,--long", or "WORD" for a positional argument. A bad value is refused with status 2.
+class Options {
+ public:
+  virtual ~Options() = default;
+
+  virtual void flag(const std::string& name, bool& value, const std::string& help) = 0;
+  virtual void text(const std::string& name, std::string& value, const std::string& help, bool required = false) = 0;
+  // A positional takes any number of words; an option takes one each time that it is given.
+  virtual void texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
+                     bool required = false) = 0;
+  virtual void list(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;  // a,b,c
+  virtual void number(const std::string& name, std::optional<uint64_t>& value, uint64_t least, uint64_t most,
+                      const std::string& help) = 0;
+  // In seconds, from 90, 500ms, 60s, 5m or 1h30m.
+  virtual void duration(const std::string& name, std::optional<double>& seconds, const std::string& help) = 0;
+};
+
+}  // namespace assay

@@ -1,0 +1,23 @@
+// What is under test on one target: its rules, with the user's, and its compiled runtime. Threads share it.
+#pragma once
+
+#include "backend/passes/compiler.h"
+#include "backend/target/target.h"
+#include "reports/finding.h"
+
+namespace assay {
+
+struct Subject {
+  Subject(const Target& subject_target, std::span<const SourceFile> user_rules);
+
+  RuleReference reference_to(size_t rule_number) const;
+
+  const Target& target;
+  RuleBook rules;
+  std::vector<size_t> user_rule_numbers;
+  std::vector<MachineCode> runtime;  // Compiled without the user's rules, so that a finding is in the user's function.
+};
+
+using Subjects = std::deque<Subject>;
+
+}  // namespace assay
