@@ -13,6 +13,7 @@ void remove_predecessor(Block* block, size_t index) {
   block->predecessors.pop_back();
   if (index < block->predecessors.size()) moved.block->successors[moved.index].index = index;
   for (Value* phi : block->values) {
+    if (phi->op != Op::Phi && block->function->stage >= Stage::Scheduled) break;
     if (phi->op != Op::Phi) continue;
     phi->set_arg(index, phi->args().back());
     phi->remove_last_arg();

@@ -38,15 +38,6 @@ bool remove_unreachable_blocks(Function& f) {
   return true;
 }
 
-void simplify_phis_of_one_edge(Function& f) {
-  for (const Block* b : f.blocks) {
-    if (b->predecessors.size() != 1) continue;
-    for (Value* v : b->values) {
-      if (v->op == Op::Phi) v->become_copy_of(v->arg(0));
-    }
-  }
-}
-
 // Marks from the roots instead of counting uses, so that a cycle through a phi dies too.
 void remove_unneeded_values(Function& f) {
   const std::span<bool> live = f.value_table<bool>();
@@ -82,6 +73,15 @@ void remove_unneeded_values(Function& f) {
 }
 
 }  // namespace
+
+void simplify_phis_of_one_edge(Function& f) {
+  for (const Block* b : f.blocks) {
+    if (b->predecessors.size() != 1) continue;
+    for (Value* v : b->values) {
+      if (v->op == Op::Phi) v->become_copy_of(v->arg(0));
+    }
+  }
+}
 
 void eliminate_dead_code(Function& f) {
   const bool removed_edges = resolve_constant_branches(f);

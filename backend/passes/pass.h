@@ -20,7 +20,13 @@ using PassFunction = void(Function& f, PassContext& context);
 Value* copy_source(Value* copy);
 // Makes every user of a Copy, and every naming of one, read what it copies; then deletes the copies.
 void eliminate_copies(Function& f);
+// Turns the phis of blocks that have one predecessor into copies.
+void simplify_phis_of_one_edge(Function& f);
 // Deletes unreachable blocks, the dead edge of each First block, and values that nothing live needs.
 void eliminate_dead_code(Function& f);
+// Afterward, every predecessor of a block that has several is Plain.
+void split_edges_into_merges(Function& f);
+// Afterward, every block but the entry comes after one of its predecessors, and each loop's blocks are together.
+void order_blocks(Function& f);
 
 }  // namespace assay
