@@ -94,6 +94,7 @@ class Executor {
   struct Frame {
     size_t locals = 0, guards = 0, exits = 0;  // Where the function's own start.
     bool is_call = false;
+    bool is_own = false;  // The code is Assay's.
     const Node* result_names = nullptr;
     size_t first_result = 0;  // Among the locals, if results are named.
     std::span<const GoType* const> result_types;

@@ -124,7 +124,10 @@ std::optional<Datum> Executor::lookup(std::string_view name, const char* at) {
   if (!frame_.is_call) {
     if (const std::optional<Datum> found = setting_.variable(name)) return found;
   }
-  if (Declaration* declaration = package_.find(name)) return declared(*declaration);
+  if (Declaration* declaration = package_.find(name)) {
+    const bool hidden = frame_.is_own && declaration->origin == Origin::Foreign;
+    if (!hidden) return declared(*declaration);
+  }
   if (const GoType* type = predeclared_type(name)) return type_name(type);
   if (name == "true" || name == "false") return boolean(graph_->boolean(name == "true"));
   if (name == "nil") return Datum{basic_type(Sort::Nil)};
@@ -214,7 +217,7 @@ Datum Executor::query(std::string_view name, std::span<const Datum> operands, co
     expressible = expressible && operand.type->is_term() && size < terms.size();
     if (expressible) terms[size++] = operand.term;
   }
-  if (!expressible) fail_unsupported(at, fmt::format("this use of {}", name));
+  if (!expressible) fail_unsupported(at, fmt::format("{}, other than on single values", name));
   return {type, graph_->query(name, type->bits, std::span(terms).first(size))};
 }
 

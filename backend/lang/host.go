@@ -110,6 +110,23 @@ func symSize(s Sym) int64
 func isReadOnly(s Sym, offset, size int64) bool
 func readOnlyBits(s Sym, offset, size int64) uint64
 
+// The same under Go's names.
+func read8(s Sym, offset int64) uint8 { return uint8(readOnlyBits(s, offset, 1)) }
+func read16(s Sym, offset int64, order byteOrder) uint16 {
+	loaded := uint16(readOnlyBits(s, offset, 2))
+	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes16(loaded))
+}
+func read32(s Sym, offset int64, order byteOrder) uint32 {
+	loaded := uint32(readOnlyBits(s, offset, 4))
+	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes32(loaded))
+}
+func read64(s Sym, offset int64, order byteOrder) uint64 {
+	loaded := uint64(readOnlyBits(s, offset, 8))
+	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes64(loaded))
+}
+
+func (s *Symbol) length() int { return int(symSize(s)) }
+
 // Go's package types, in terms of the above.
 type types.Type = Type
 type types.Cmp int8

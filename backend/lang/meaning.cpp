@@ -116,8 +116,7 @@ struct Meanings::Cache {
       if (!part->text.empty() && contains(part->text, at))
         return advance(part->position, part->text, at - part->text.data());
     }
-    const std::optional<Package::Place> place = package->locate(at);
-    return place ? place->position : op.position;
+    return package->locate(at).value_or(op.position);
   }
 
   const Meaning& lower(const OpInfo& op) {

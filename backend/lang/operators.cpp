@@ -130,9 +130,12 @@ Term Executor::comparison(TokenKind operation, Datum x, Datum y, const char* at)
     const int order = compare(x.constant, y.constant);
     return graph_->boolean(operation == Equal ? order == 0 : operation == Less ? order < 0 : order <= 0);
   }
-  // A string aux is a handle, whose text is a field.
-  if (x.is(Sort::Handle) && y.is(Sort::String)) x = member(x, "text", at);
-  if (y.is(Sort::Handle) && x.is(Sort::String)) y = member(y, "text", at);
+  // A string aux is a symbol, of which only the length is known.
+  if (x.is(Sort::String) && y.is(Sort::Handle)) std::swap(x, y);
+  if (x.is(Sort::Handle) && y.is(Sort::String)) {
+    if (operation != Equal || !graph_->is_constant(y.term, 0)) fail_unsupported(at, "the text of a string aux");
+    return equal(member(x, "length", at), untyped(0), at);
+  }
   unify(x, y, at);
   if (x.is(Sort::Float)) {
     const TermKind ordering = operation == Less ? TermKind::FloatLess : TermKind::FloatLessEqual;

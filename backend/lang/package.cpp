@@ -173,20 +173,20 @@ std::string to_string(const GoType& type) {
 struct Package::Storage {
   struct Text {
     std::string_view text;
-    Place start;
+    SourcePosition start;
   };
 
-  void add(std::string_view text, const Place& start) {
+  void add(std::string_view text, const SourcePosition& start, Origin origin) {
     texts.push_back({text, start});
     try {
       Skimmer skimmer(text);
       for (std::string_view found; !(found = skimmer.next(names)).empty();) {
         for (const auto& [receiver, name] : names) {
-          declare({receiver.empty() ? name : keep(receiver, name), found, start.origin, layer});
+          declare({receiver.empty() ? name : keep(receiver, name), found, origin, layer});
         }
       }
     } catch (const Failure& failure) {
-      throw InputError(advance(start.position, text, failure.at - text.data()), failure.cause);
+      throw InputError(advance(start, text, failure.at - text.data()), failure.cause);
     }
   }
 
@@ -229,13 +229,13 @@ Package::~Package() = default;
 
 void Package::add(std::span<const SourceFile> files, Origin origin) {
   ++storage_->layer;
-  for (const SourceFile& file : files) storage_->add(file.text, {{file.name, 1, 1}, origin});
+  for (const SourceFile& file : files) storage_->add(file.text, {file.name, 1, 1}, origin);
 }
 
 void Package::add(const OpTable& ops) {
   for (const SourceText& declaration : ops.declarations()) {
     ++storage_->layer;
-    storage_->add(declaration.text, {declaration.position, Origin::Own});
+    storage_->add(declaration.text, declaration.position, Origin::Own);
   }
 }
 
@@ -273,12 +273,12 @@ GoType* Package::define(GoType type) {
   return &storage_->named_types.emplace_back(storage_->with_own_names(std::move(type)));
 }
 
-std::optional<Package::Place> Package::locate(const char* at) const {
+std::optional<SourcePosition> Package::locate(const char* at) const {
   // Embedded files abut, so the end of one may be the start of another.
   for (const bool inside : {true, false}) {
     for (const auto& [text, start] : storage_->texts) {
       if (!contains(text, at) || (inside && at == text.data() + text.size())) continue;
-      return Place{advance(start.position, text, at - text.data()), start.origin};
+      return advance(start, text, at - text.data());
     }
   }
   return std::nullopt;

@@ -67,7 +67,7 @@ const GoType* predeclared_type(std::string_view name);  // Or null. There is an 
 enum class Origin : uint8_t {
   Host,     // Structs and functions without bodies are the compiler's, and become queries.
   Own,      // Assay's: a variable keeps its first value.
-  Foreign,  // A Go tree's: an error in it is a limit of the subset.
+  Foreign,  // A Go tree's: its variables may change, and it cannot hide a builtin from Assay's own code.
 };
 
 struct Declaration {
@@ -97,11 +97,7 @@ class Package {
   const GoType* intern(GoType type);  // An unnamed type.
   GoType* define(GoType type);        // A new type, unlike every other.
 
-  struct Place {
-    SourcePosition position;
-    Origin origin;
-  };
-  std::optional<Place> locate(const char* at) const;
+  std::optional<SourcePosition> locate(const char* at) const;
 
  private:
   struct Storage;

@@ -14,6 +14,7 @@ namespace assay {
 struct RuleReader::Scope {
   void read(const SourceFile& file, const lang::RuleScanner& scanner, size_t choice, Rule& rule);
 
+  bool foreign = false;
   std::mutex mutex;
   lang::Package package;
   std::optional<lang::RuleLowering> lowering;
@@ -27,10 +28,11 @@ RuleReader::RuleReader(const OpTable& ops, std::string_view arch) : scope_(std::
 }
 
 RuleReader::RuleReader(const OpTable& ops, const Dialect& dialect) : scope_(std::make_unique<Scope>()) {
+  scope_->foreign = true;
   scope_->package.add(ops);
   scope_->package.add(dialect.helper_files(), lang::Origin::Foreign);
   scope_->package.add_library();
-  scope_->package.add(dialect.host_files(), lang::Origin::Host);
+  for (const SourceFile& file : dialect.host_files()) scope_->package.add(std::span(&file, 1), lang::Origin::Host);
   scope_->lowering.emplace(ops, "", &dialect, scope_->package);
 }
 
@@ -39,20 +41,26 @@ RuleReader::~RuleReader() = default;
 void RuleReader::Scope::read(const SourceFile& file, const lang::RuleScanner& scanner, size_t choice, Rule& rule) {
   std::array<std::byte, 8192> first_block;
   std::pmr::monotonic_buffer_resource arena(first_block.data(), first_block.size());
+  bool parsed = false;
   try {
-    lowering->lower(lang::parse_rule(rule.text, arena), rule, arena);
+    const lang::RuleSyntax syntax = lang::parse_rule(rule.text, arena);
+    parsed = true;
+    lowering->lower(syntax, rule, arena);
   } catch (const lang::Failure& failure) {
     const bool in_rule = lang::contains(rule.text, failure.at);
-    const std::optional<lang::Package::Place> helper = in_rule ? std::nullopt : package.locate(failure.at);
-    const std::string cause =
-        helper ? fmt::format("{}, at {}", failure.cause, to_string(helper->position)) : failure.cause;
-    // Another compiler's helpers are known to be right, so what fails in them is a limit of the subset.
-    if (failure.unsupported || (helper && helper->origin == lang::Origin::Foreign)) {
+    const char* at = in_rule ? failure.at : lowering->outermost_call();
+    const bool has_place = lang::contains(rule.text, at);
+    const size_t offset = has_place ? at - rule.text.data() : 0;
+    std::string cause = failure.cause;
+    if (const std::optional<SourcePosition> helper = in_rule ? std::nullopt : package.locate(failure.at)) {
+      cause += " at " + to_string(*helper);
+      if (has_place) cause = fmt::format("the helper {} ({})", lang::Lexer(at).next().text, cause);
+    }
+    // Another compiler's rules may use Go that the subset mistakes for an error, so only their syntax must be right.
+    if (failure.unsupported || (foreign && parsed)) {
       rule = {rule.position, std::move(rule.text), cause};
       return;
     }
-    const char* at = in_rule ? failure.at : lowering->outermost_call();
-    const size_t offset = at != nullptr && lang::contains(rule.text, at) ? at - rule.text.data() : 0;
     throw InputError(advance({file.name, 1, 1}, file.text, scanner.origin(choice, offset) - file.text.data()), cause);
   }
 }

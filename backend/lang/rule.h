@@ -68,6 +68,8 @@ class Dialect {
     std::string_view aux_int_type;  // A type of the helpers' to use instead of the operand's own; may be empty.
   };
 
+  static constexpr size_t any_count = SIZE_MAX;  // Of arguments: for `...`.
+
   virtual ~Dialect() = default;
   virtual std::span<const SourceFile> helper_files() const = 0;
   virtual std::span<const SourceFile> host_files() const = 0;  // Like host.go; they hide helpers of the same name.
@@ -80,7 +82,7 @@ class Dialect {
 class RuleReader {
  public:
   explicit RuleReader(const OpTable& ops, std::string_view arch = "");
-  RuleReader(const OpTable& ops, const Dialect& dialect);  // Its helpers replace backend/rules/*.go.
+  RuleReader(const OpTable& ops, const Dialect& dialect);  // Its helpers replace ours; a type error is `unsupported`.
   ~RuleReader();
 
   // Raises InputError for a syntax or type error. An unknown op, helper or construct sets Rule::unsupported instead.

@@ -10,14 +10,16 @@ namespace {
 
 // Rules hold for both word sizes, so an aux that is a word has the wider one's type.
 constexpr unsigned rule_word_size = 8;
-constexpr size_t any_count = SIZE_MAX;
 
 bool takes(const OpInfo& op, size_t count) {
-  if (count == any_count) return true;
+  if (count == Dialect::any_count) return true;
   const size_t fixed = op.parameters.size() - op.variadic;
   if (op.is_block) return count >= fixed;
   return op.variadic ? count >= fixed : count == fixed;
 }
+
+// Go's Last: a copy of its last argument, whose other arguments only give names to values.
+bool is_binding_form(const OpInfo& op) { return op.variadic && op.structure == Structure::Copy; }
 
 bool same_value(const ResultNode& x, const ResultNode& y) {
   return x.kind == y.kind && x.op == y.op && x.matched == y.matched && x.value == y.value && x.type == y.type &&
@@ -202,6 +204,7 @@ uint16_t RuleLowering::match(const Pattern& pattern, bool is_root) {
   found_[node] = resolve(pattern, pattern.arg_count);
   const OpInfo& op = ops_[found_[node].op];
   if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
+  if (is_binding_form(op)) fail_unsupported(pattern.at, fmt::format("{} in a match", op.name));
   match_[node].op = found_[node].op;
   check_attributes(pattern, op);
   match_attribute(pattern.type, node, MatchField::Type);
@@ -251,9 +254,9 @@ void RuleLowering::rename(const RuleSyntax& syntax) {
   // Of two ops with one name, the generic one is meant.
   const std::span<const Op> candidates = ops_.find(from.op);
   const Op old_op =
-      dialect_ == nullptr && !candidates.empty() ? std::ranges::min(candidates) : resolve(from, any_count).op;
+      dialect_ == nullptr && !candidates.empty() ? std::ranges::min(candidates) : resolve(from, Dialect::any_count).op;
   const OpInfo& old_info = ops_[old_op];
-  ResultNode root{.op = resolve(to, dialect_ != nullptr ? any_count : old_info.parameters.size()).op};
+  ResultNode root{.op = resolve(to, dialect_ != nullptr ? Dialect::any_count : old_info.parameters.size()).op};
   const OpInfo& new_info = ops_[root.op];
   if (old_info.is_block || new_info.is_block) fail(from.at, "`...` is for values");
   if (old_info.variadic || !takes(new_info, old_info.parameters.size())) {
@@ -350,6 +353,11 @@ ResultNode RuleLowering::new_value(const Pattern& pattern, bool is_root) {
   const Pattern* argument = pattern.args;
   for (size_t i = 0; i < (op.is_block ? op.parameters.size() : pattern.arg_count); ++i, argument = argument->next) {
     node.args.push_back(result(*argument, false));
+  }
+  if (is_binding_form(op)) {
+    if (node.args.empty()) fail(pattern.at, "expected an argument");
+    node.op = Op::Copy;
+    node.args = {node.args.back()};
   }
   if (op.is_block && ops_[match_[0].op].is_block) {
     if (op.successors != ops_[match_[0].op].successors)

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t max_array_length = 1024;
 
 bool is_sole_host(std::string_view name) {
-  return name == "Config" || name == "Types" || name == "Func" || name == "Pass";
+  return name == "Config" || name == "Types" || name == "Func" || name == "Pass" || name == "Frontend";
 }
 
 bool same_underlying(const GoType& x, const GoType& y) {

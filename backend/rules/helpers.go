@@ -124,16 +124,3 @@ func mergeSym(s, t Sym) Sym {
 
 // read8 and the others give what a load would only inside the symbol: isReadOnly tests for that.
 func symIsRO(s Sym) bool { return isReadOnly(s, 0, symSize(s)) }
-func read8(s Sym, offset int64) uint8 { return uint8(readOnlyBits(s, offset, 1)) }
-func read16(s Sym, offset int64, order byteOrder) uint16 {
-	loaded := uint16(readOnlyBits(s, offset, 2))
-	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes16(loaded))
-}
-func read32(s Sym, offset int64, order byteOrder) uint32 {
-	loaded := uint32(readOnlyBits(s, offset, 4))
-	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes32(loaded))
-}
-func read64(s Sym, offset int64, order byteOrder) uint64 {
-	loaded := uint64(readOnlyBits(s, offset, 8))
-	return choose(order.isBig == config.BigEndian, loaded, bits.ReverseBytes64(loaded))
-}

@@ -1,0 +1,34 @@
+// A Go source tree's rewrite rules, read with the tree's own op lists and helpers. docs/go-trees.md has the details.
+#pragma once
+
+#include "backend/lang/rule.h"
+
+namespace assay {
+
+// For one thread. Rules point into the store, and their ops into the tree's tables.
+class GoTree {
+ public:
+  static constexpr int oldest_release = 16, newest_release = 26;  // Of Go 1.
+
+  // Raises InputError unless the folder has the VERSION and src/cmd of a release in that range.
+  GoTree(const std::string& goroot, SourceStore& store);
+  ~GoTree();
+
+  std::string_view version() const;              // Such as "go1.26.3".
+  const std::vector<std::string>& sets() const;  // The rule files' names without `.rules`, sorted.
+
+  // These raise InputError for a set that the tree does not have.
+  bool is_generic(std::string_view set) const;  // Whether its rules name no machine's ops.
+  const OpTable& ops(std::string_view set);     // The generic ops, Go's further ones, and then the machine's.
+  std::vector<Rule> read(std::string_view set);
+  std::vector<Rule> read(std::string_view set, const SourceFile& draft);  // As if the draft were in that set.
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// The .ops and .go files in the folders of oracle/gotree/: generic/, and one for each machine, named as Go names it.
+std::span<const SourceFile> go_tree_files();
+
+}  // namespace assay
