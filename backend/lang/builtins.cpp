@@ -55,11 +55,6 @@ class Builtins {
   const GoType* word() { return executor_.named_type("uword", at_); }
   Term memory() { return argument(0, basic_type(Sort::Memory)); }
 
-  Datum panic(int /*unused*/) {
-    executor_.crash_if(graph_.boolean(true));
-    return {basic_type(Sort::Tuple)};
-  }
-
   Datum length(int /*unused*/) {
     if (const std::optional<Datum> known = executor_.host_array(sole_argument(), nullptr)) return *known;
     const Datum value = executor_.evaluate(sole_argument());
@@ -164,7 +159,6 @@ class Builtins {
 std::span<const Builtins::Entry> Builtins::table() {
   constexpr auto of = [](auto enumerator) { return static_cast<int>(enumerator); };
   static constexpr Entry entries[] = {
-      {"panic", &Builtins::panic, -1},
       {"len", &Builtins::length, -1},
       {"new", &Builtins::allocate, -1},
       {"min", &Builtins::extreme, -1, 0},

@@ -160,5 +160,8 @@ var types.PtrSize = int(config.PtrSize)
 func types.NewTuple(first, second *Type) *Type { return newTuple(first, second) }
 func types.NewPtr(t *Type) *Type               { return t.PtrTo() }
 
+func (t *Type) IsUintptr() bool { return t == typ.Uintptr }
+func (t *Type) IsVoid() bool    { return t == typ.Void }
+
 // Types have no order here: the answer is CMPeq, or it is not.
 func (t *Type) Compare(u *Type) types.Cmp { return choose(t == u, types.CMPeq, 1) }

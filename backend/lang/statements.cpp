@@ -147,8 +147,11 @@ void Executor::execute(const Node& node) {
     case NodeKind::Break:
     case NodeKind::Continue: return exit(node.kind, snapshot());
     case NodeKind::Call:
-      evaluate(node);
-      dead_ = node.a->kind == NodeKind::Name && node.a->text == "panic";
+      // The compiler's Fatalf, on whatever it is called, is a panic too.
+      if (node.a->text != (node.a->kind == NodeKind::Name ? "panic" : "Fatalf"))
+        return static_cast<void>(evaluate(node));
+      crash_if(graph_->boolean(true));
+      dead_ = true;
       return;
     default: fail(node.at, "the value of this expression is not used");
   }
@@ -190,7 +193,8 @@ void Executor::assignment(const Node& node) {
       fail_unsupported(target->at, "an element among several targets");
     }
     const Local* existing = is_name ? find_local(target->text) : nullptr;
-    if (node.operation == TokenKind::Define && (existing == nullptr || existing < locals_.data() + scope_)) {
+    const bool is_new = existing == nullptr || existing < locals_.data() + scope_ || !existing->assignable;
+    if (node.operation == TokenKind::Define && is_new) {
       if (!is_name) fail(target->at, "expected a name");
       declare(target->text, with_default_type(value, target->at));
     } else {

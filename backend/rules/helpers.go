@@ -106,6 +106,11 @@ func clobberIfDead(dead *Value) bool { return true }
 
 func canLoadUnaligned(c *Config) bool { return c.unalignedOK }
 
+// Whether a value of the type fits in one register.
+func registerizable(b *Block, t *Type) bool {
+	return t.IsBoolean() || t.IsFloat() || (t.IsInteger() || isPtr(t)) && t.Size() <= config.RegSize
+}
+
 // The widest access, up to a word, that keeps to the alignment.
 func moveSize(alignment int64, c *Config) int64 {
 	sizes := alignment | c.PtrSize

@@ -6,9 +6,7 @@ type AuxCall = Symbol
 type obj.LSym = Symbol
 
 // Assay has no vector types, so nothing is proved about them.
-func (t *Type) IsSIMD() bool    { return false }
-func (t *Type) IsUintptr() bool { return t == typ.Uintptr }
-func (t *Type) IsVoid() bool    { return t == typ.Void }
+func (t *Type) IsSIMD() bool { return false }
 
 // Up to Go 1.16 an aux is an empty interface.
 func sizeof(t *Type) int64 { return t.Size() }
@@ -52,6 +50,8 @@ func isDictArgSym(s Sym) bool
 func isStackPtr(p *Value) bool
 func isVolatile(p *Value) bool
 func needRaceCleanup(callee Sym, call *Value) bool
+func isDirectType(descriptor *Value) bool
+func isDirectIface(table *Value) bool
 func isDirectAndComparableType(descriptor *Value) bool
 func isDirectAndComparableIface(table *Value) bool
 func canMergeLoadClobber(target, load, x *Value) bool
