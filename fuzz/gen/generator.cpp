@@ -13,10 +13,14 @@ struct Generator::State {
   BodyBuilder main{draft, &callee};
 };
 
-Generator::Generator(const GeneratorOptions& options) : state_(std::make_unique<State>()) {
-  if (options.size == 0 || options.size > GeneratorOptions::max_size) {
+void check_function_size(uint32_t size) {
+  if (size == 0 || size > GeneratorOptions::max_size) {
     throw InputError("a function's size must be from 1 to " + std::to_string(GeneratorOptions::max_size));
   }
+}
+
+Generator::Generator(const GeneratorOptions& options) : state_(std::make_unique<State>()) {
+  check_function_size(options.size);
   state_->options = options;
 }
 

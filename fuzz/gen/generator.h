@@ -12,6 +12,8 @@ struct GeneratorOptions {
   uint32_t runs = 8;    // Inputs for each function.
 };
 
+void check_function_size(uint32_t size);  // Raises InputError unless it is from 1 to max_size.
+
 // One for each thread. It reuses its storage from one program to the next.
 class Generator {
  public:

@@ -5,8 +5,12 @@
 
 #include <set>
 
+#include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
+#include "backend/target/target.h"
 #include "fuzz/gen/palette.h"
+#include "fuzz/gen/shapes.h"
+#include "oracle/interp/interpreter.h"
 
 namespace assay {
 namespace {
@@ -43,6 +47,84 @@ TEST(Generator, ProgramsAreWellTypedOnBothWordSizes) {
       }
     });
   }
+}
+
+// Interprets every run for one word size of each byte order, and counts those that return.
+class RunChecker {
+ public:
+  void check(const Module& module) {
+    for (auto& [target, interpreter] : machines_) {
+      interpreter.load(module);
+      for (const assay::Run& run : module.runs) {
+        lay_out_run(module, run, target.machine, invocation_);
+        interpreter.run(invocation_, outcome_);
+        ASSERT_TRUE(outcome_.finished()) << target.name() << ": " << call_to_string(run) << ": " << outcome_.detail;
+        ++runs;
+        if (outcome_.ending == Ending::Returned) ++returned;
+      }
+    }
+  }
+
+  size_t runs = 0, returned = 0;
+
+ private:
+  struct Model {
+    const Target& target;
+    Interpreter interpreter{target};
+  };
+
+  Model machines_[2] = {{find_target("amd64")}, {find_target("mips")}};
+  Invocation invocation_;
+  Outcome outcome_;
+};
+
+TEST(Generator, NoRunIsInvalidAndMostReturn) {
+  for (const auto& [size, count] : {std::pair{20, 1000}, {100, 3000}, {1000, 100}, {30'000, 3}}) {
+    RunChecker checker;
+    for_each_program(size, count, [&](const Module& module, const Function&) { checker.check(module); });
+    if (count < 100) continue;
+    EXPECT_GT(checker.returned, checker.runs * 8 / 10) << size;
+    EXPECT_LT(checker.returned, checker.runs) << size;
+  }
+}
+
+TEST(Generator, AProgramDependsOnlyOnItsSeedAndIndexAndSurvivesBeingPrinted) {
+  std::set<std::string> texts;
+  uint64_t index = 0;
+  for_each_program(100, 300, [&](const Module& module, const Function&) {
+    const std::string text = to_string(module);
+    Module fresh;
+    Generator({}).generate(1, index++, fresh);
+    ASSERT_EQ(text, to_string(fresh));
+    ASSERT_EQ(text, to_string(*parse_module({"generated.ssa", text})));
+    texts.insert(text);
+  });
+  EXPECT_EQ(texts.size(), 300);
+}
+
+TEST(Generator, OneModuleHoldsManyPrograms) {
+  Generator generator({});
+  Module module;
+  for (uint64_t index = 0; index < 30; ++index) generator.generate(2, index, module);
+  RunChecker().check(*parse_module({"generated.ssa", to_string(module)}));
+}
+
+TEST(Shapes, AreValidAndOfTheSizeAskedFor) {
+  for (const std::string_view name : shape_names) {
+    for (const uint32_t size : {1, 300, 20'000}) {
+      SCOPED_TRACE(std::string(name) + " of " + std::to_string(size));
+      Module module;
+      const Function& f = add_shape(name, size, module);
+      verify(f, 4);
+      verify(f, 8);
+      EXPECT_NEAR(count_values(f), size, 20 + size * 0.05);
+      RunChecker checker;
+      checker.check(module);
+      EXPECT_EQ(checker.returned, 8);
+    }
+  }
+  Module module;
+  EXPECT_THROW(add_shape("circle", 10, module), InputError);
 }
 
 TEST(Generator, FunctionsHaveAboutTheSizeAskedFor) {

@@ -82,6 +82,7 @@ uint32_t InputMaker::next_length() {
 }
 
 uint64_t InputMaker::random_integer(Type type) {
+  if (every_integer_) return *every_integer_;
   const uint32_t source = random_.below(16);
   if (source < 4 && !integers_.empty()) {
     const int64_t constant = random_.among(integers_);
@@ -191,6 +192,20 @@ void InputMaker::add_random_run(const Function& f, std::span<const Symbol* const
   }
 }
 
+void InputMaker::add_run_with(int64_t integer, const Function& f, std::vector<Run>& runs) {
+  every_integer_ = integer;
+  add_random_run(f, {}, runs);
+  every_integer_.reset();
+}
+
+std::vector<int64_t> InputMaker::distinct_integers() const {
+  std::vector<int64_t> distinct = integers_;
+  std::erase_if(distinct, [](int64_t x) { return x >= -1 && x <= 1; });
+  std::ranges::sort(distinct);
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+  return distinct;
+}
+
 void InputMaker::add_pairwise_run(const Function& f, uint32_t order, uint32_t row, std::vector<Run>& runs) {
   order_ = order;
   row_ = row;
@@ -222,8 +237,22 @@ void add_boundary_runs(const Function& f, uint64_t seed, uint32_t count, std::ve
   const bool one_scalar =
       parameters.size() == 1 && parameters[0].type->is_scalar() && !parameters[0].type->is_pointer();
   const uint32_t rows = std::min(count, one_scalar ? order : order * order);
+  const size_t end = runs.size() + count;
   for (uint32_t row = 0; row < rows; ++row) maker.add_pairwise_run(f, order, row, runs);
-  for (uint32_t i = rows; i < count; ++i) maker.add_random_run(f, f.module->symbols(), runs);
+
+  for (size_t i = 0; i < parameters.size() && runs.size() < end; ++i) {
+    if (!parameters[i].type->has_pointers) continue;
+    maker.add_random_run(f, {}, runs);
+    runs.back().arguments[i] = {};
+  }
+  // Two thirds of what is left go to the constants, in turn.
+  const size_t constants_end = end - (end - runs.size()) / 3;
+  for (const int64_t constant : maker.distinct_integers()) {
+    for (int64_t nudge = -1; nudge <= 1 && runs.size() < constants_end; ++nudge) {
+      maker.add_run_with(wrapping_add(constant, nudge), f, runs);
+    }
+  }
+  while (runs.size() < end) maker.add_random_run(f, f.module->symbols(), runs);
 }
 
 }  // namespace assay

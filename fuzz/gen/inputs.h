@@ -16,9 +16,11 @@ class InputMaker {
 
   // Later literals often take the function's constants and their neighbours. Null forgets them.
   void study(const Function* f);
+  std::vector<int64_t> distinct_integers() const;  // Of its constants, those that pairwise runs lack.
   Literal literal(Type type);
   // `globals` are what a pointer argument may point to.
   void add_random_run(const Function& f, std::span<const Symbol* const> globals, std::vector<Run>& runs);
+  void add_run_with(int64_t integer, const Function& f, std::vector<Run>& runs);  // Every integer is that one.
   // For a prime `order`, the order * order rows give any two of the first `order` scalars each pair of the first
   // `order` boundary values. Pointers are apart or aliased, but not nil.
   void add_pairwise_run(const Function& f, uint32_t order, uint32_t row, std::vector<Run>& runs);
@@ -35,6 +37,7 @@ class InputMaker {
   Random& random_;
   std::vector<int64_t> integers_;
   std::vector<double> floats_;
+  std::optional<int64_t> every_integer_;
   int64_t previous_ = 0;    // The last integer made.
   int64_t items_left_ = 0;  // Bounds a literal of a huge or recursive type.
   uint32_t order_ = 0;      // Not 0 within a pairwise run.
