@@ -16,8 +16,10 @@ struct Step {
   Operation operation;
   std::array<uint32_t, 4> operands{};  // Those that the kind does not have are register 0.
   uint64_t mask = 0;
-  QueryFunction query = nullptr;
-  uint64_t number = 0;  // Of an Arbitrary; for a Store, its width in bits.
+  union {
+    uint64_t number = 0;  // Of an Arbitrary; for a Store, its width in bits.
+    QueryFunction query;
+  };
 };
 
 struct MaskedInput {
@@ -47,6 +49,19 @@ std::vector<Term> in_running_order(const TermGraph& graph, std::span<const Term>
   return terms;
 }
 
+uint64_t mask_of(const TermNode& node) { return low_bits(node.width == 0 ? 64 : node.width); }
+
+Step make_step(const TermGraph& graph, const TermNode& node, std::span<const uint32_t> registers) {
+  Step step{.operation = Operation::of(graph, node), .mask = mask_of(node)};
+  for (size_t i = 0; i < node.operand_count; ++i) step.operands[i] = registers[static_cast<size_t>(node.operands()[i])];
+  step.number = node.kind == TermKind::Store ? graph.width(node.operands()[2]) : node.immediate;
+  if (node.kind == TermKind::Query) {
+    step.query = find_query(graph.query_name(node));
+    if (step.query == nullptr) throw InputError(fmt::format("the compiler cannot answer {}", graph.query_name(node)));
+  }
+  return step;
+}
+
 template <class Word>
 uint64_t ask_environment(const Step& step, const Word* registers, Environment& environment) {
   std::array<uint64_t, 4> x;
@@ -71,30 +86,35 @@ uint64_t Environment::zero_bytes(uint64_t, uint64_t, uint64_t) { no_memory(); }
 uint64_t Environment::move_bytes(uint64_t, uint64_t, uint64_t, uint64_t) { no_memory(); }
 uint64_t Environment::arbitrary(uint64_t) { return 0; }
 
-struct Program::Code {
+// One allocation, since a program's time goes mostly to cache misses: the inputs, constants, steps and outputs follow.
+struct alignas(8) Program::Code {
   static constexpr size_t stack_registers = 256;
 
-  // The one step of most ops' meanings: arithmetic straight on the inputs.
-  Operation only_operation;
-  uint64_t only_mask = 0;
-  std::array<MaskedInput, 2> only_inputs;
+  uint32_t input_count = 0, constant_count = 0, step_count = 0, output_count = 0;
 
-  std::vector<MaskedInput> inputs;
-  std::vector<uint64_t> constants;
-  std::vector<Step> steps;
-  std::vector<uint32_t> outputs;
-
-  size_t register_count() const { return inputs.size() + constants.size() + steps.size(); }
+  template <class T>
+  static std::span<T> array_at(const void* start, size_t count) {
+    return {static_cast<T*>(const_cast<void*>(start)), count};
+  }
+  std::span<MaskedInput> inputs() const { return array_at<MaskedInput>(this + 1, input_count); }
+  std::span<uint64_t> constants() const { return array_at<uint64_t>(inputs().data() + input_count, constant_count); }
+  std::span<Step> steps() const { return array_at<Step>(constants().data() + constant_count, step_count); }
+  std::span<uint32_t> outputs() const { return array_at<uint32_t>(steps().data() + step_count, output_count); }
+  size_t register_count() const { return input_count + constant_count + step_count; }
+  size_t bytes() const {
+    return sizeof(Code) + input_count * sizeof(MaskedInput) + constant_count * sizeof(uint64_t) +
+           step_count * sizeof(Step) + output_count * sizeof(uint32_t);
+  }
 
   template <class Word>
   [[gnu::always_inline]] void run(Word* registers, const uint64_t* in, uint64_t* out, Environment& environment) const {
     Word* next = registers;
     *next = 0;
 #pragma GCC unroll 1
-    for (const MaskedInput& input : inputs) *next++ = in[input.number] & input.mask;
+    for (const MaskedInput& input : inputs()) *next++ = in[input.number] & input.mask;
 #pragma GCC unroll 1
-    for (const uint64_t constant : constants) *next++ = constant;
-    for (const Step& step : steps) {
+    for (const uint64_t constant : constants()) *next++ = constant;
+    for (const Step& step : steps()) {
       const Word x = registers[step.operands[0]], y = registers[step.operands[1]], z = registers[step.operands[2]];
       const auto ask = [&] { return ask_environment(step, registers, environment); };
       if constexpr (std::is_same_v<Word, uint64_t>) {
@@ -104,12 +124,22 @@ struct Program::Code {
       }
     }
 #pragma GCC unroll 1
-    for (const uint32_t output : outputs) *out++ = static_cast<uint64_t>(registers[output]);
+    for (const uint32_t output : outputs()) *out++ = static_cast<uint64_t>(registers[output]);
   }
 
-  static void run_single(const Code& code, const uint64_t* in, uint64_t* out, Environment&) {
-    const auto read = [&](size_t i) { return in[code.only_inputs[i].number] & code.only_inputs[i].mask; };
-    *out = compute<uint64_t>(code.only_operation, read(0), read(1), 0, [] { return 0; }) & code.only_mask;
+  // Most ops' meanings are an input, or one step of arithmetic straight on the inputs.
+  static void run_input(const Code& code, const uint64_t* in, uint64_t* out, Environment&) {
+    *out = in[code.inputs()[0].number] & code.inputs()[0].mask;
+  }
+  template <size_t count>
+  static void run_one_step(const Code& code, const uint64_t* in, uint64_t* out, Environment&) {
+    const MaskedInput* inputs = code.inputs().data();
+    const Step& step = array_at<Step>(inputs + count, 1)[0];
+    const auto read = [&](size_t i) {
+      const MaskedInput& input = inputs[count == 1 ? 0 : step.operands[i]];
+      return in[input.number] & input.mask;
+    };
+    *out = compute<uint64_t>(step.operation, read(0), read(1), 0, [] { return 0; }) & step.mask;
   }
   static void run_narrow(const Code& code, const uint64_t* in, uint64_t* out, Environment& environment) {
     uint64_t registers[stack_registers];
@@ -122,57 +152,43 @@ struct Program::Code {
   }
 };
 
-Program::Program(const TermGraph& graph, std::span<const Term> outputs) : code_(std::make_unique<Code>()) {
-  Code& code = *code_;
+Program::Program(const TermGraph& graph, std::span<const Term> outputs) {
   const std::vector<Term> terms = in_running_order(graph, outputs);
-  std::vector<uint32_t> registers(terms.empty() ? 0 : static_cast<size_t>(std::ranges::max(terms)) + 1);
+  Code counts{.output_count = static_cast<uint32_t>(outputs.size())};
   bool is_wide = false;
   for (const Term term : terms) {
-    const TermNode& node = graph[term];
-    const uint64_t mask = low_bits(node.width == 0 ? 64 : node.width);
-    registers[static_cast<size_t>(term)] = code.register_count();
-    is_wide |= node.width > 64;
+    const TermKind kind = graph[term].kind;
+    ++(kind == TermKind::Input      ? counts.input_count
+       : kind == TermKind::Constant ? counts.constant_count
+                                    : counts.step_count);
+    is_wide |= graph.width(term) > 64;
+  }
+  code_.reset(new (::operator new(counts.bytes())) Code(counts));
+
+  std::vector<uint32_t> registers(terms.empty() ? 0 : static_cast<size_t>(std::ranges::max(terms)) + 1);
+  for (size_t i = 0; i < terms.size(); ++i) {
+    const TermNode& node = graph[terms[i]];
+    registers[static_cast<size_t>(terms[i])] = i;
     if (node.kind == TermKind::Input) {
-      code.inputs.push_back({node.immediate, mask});
+      code_->inputs()[i] = {node.immediate, mask_of(node)};
     } else if (node.kind == TermKind::Constant) {
-      code.constants.push_back(node.immediate);
+      code_->constants()[i - counts.input_count] = node.immediate;
     } else {
-      if (code.steps.empty()) code.steps.reserve(terms.size() - code.register_count());
-      Step step{.operation = Operation::of(graph, node), .mask = mask, .number = node.immediate};
-      for (size_t i = 0; i < node.operand_count; ++i)
-        step.operands[i] = registers[static_cast<size_t>(node.operands()[i])];
-      if (node.kind == TermKind::Store) step.number = graph.width(node.operands()[2]);
-      if (node.kind == TermKind::Query) {
-        step.query = find_query(graph.query_name(node));
-        if (step.query == nullptr)
-          throw InputError(fmt::format("the compiler cannot answer {}", graph.query_name(node)));
-      }
-      code.steps.push_back(step);
+      code_->steps()[i - counts.input_count - counts.constant_count] = make_step(graph, node, registers);
     }
   }
-  for (const Term output : outputs) code.outputs.push_back(registers[static_cast<size_t>(output)]);
+  for (size_t i = 0; i < outputs.size(); ++i) code_->outputs()[i] = registers[static_cast<size_t>(outputs[i])];
 
+  const bool is_simple = outputs.size() == 1 && counts.constant_count == 0 && counts.step_count <= 1;
   if (is_wide) {
     run_ = Code::run_large<WideInteger>;
-    return;
+  } else if (is_simple && counts.step_count == 0) {
+    run_ = Code::run_input;
+  } else if (is_simple && is_arithmetic(graph[outputs[0]].kind) && graph[outputs[0]].operand_count <= 2) {
+    run_ = counts.input_count == 1 ? Code::run_one_step<1> : Code::run_one_step<2>;
+  } else {
+    run_ = counts.register_count() <= Code::stack_registers ? Code::run_narrow : Code::run_large<uint64_t>;
   }
-  run_ = code.register_count() <= Code::stack_registers ? Code::run_narrow : Code::run_large<uint64_t>;
-  if (outputs.size() != 1 || !code.constants.empty() || code.inputs.empty() || code.steps.size() > 1) return;
-  const TermNode& root = graph[outputs[0]];
-  if (code.steps.empty()) {
-    code.steps.push_back({.operation = {TermKind::ZeroExtend}, .mask = low_bits(64)});
-  } else if (!is_arithmetic(root.kind) || root.operand_count > 2) {
-    return;
-  }
-  const Step& step = code.steps[0];
-  code.only_operation = step.operation;
-  code.only_mask = step.mask;
-  code.only_inputs = {code.inputs[step.operands[0]], code.inputs[step.operands[1]]};
-  run_ = Code::run_single;
 }
-
-Program::Program(Program&&) noexcept = default;
-Program& Program::operator=(Program&&) noexcept = default;
-Program::~Program() = default;
 
 }  // namespace assay

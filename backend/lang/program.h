@@ -28,9 +28,6 @@ class Program {
   // Inputs and outputs are at most 64 bits wide; the terms between them may be wider. Raises InputError if the
   // outputs depend on a query that find_query does not know.
   Program(const TermGraph& graph, std::span<const Term> outputs);
-  Program(Program&&) noexcept;
-  Program& operator=(Program&&) noexcept;
-  ~Program();
 
   // Inputs are indexed by their numbers, and bits above an input's width are ignored. Outputs are zero-extended.
   // Threads may run one program at the same time.
@@ -40,7 +37,11 @@ class Program {
 
  private:
   struct Code;
-  std::unique_ptr<Code> code_;
+  struct Free {
+    void operator()(Code* code) const { ::operator delete(code); }
+  };
+
+  std::unique_ptr<Code, Free> code_;
   void (*run_)(const Code& code, const uint64_t* inputs, uint64_t* outputs, Environment& environment);
 };
 

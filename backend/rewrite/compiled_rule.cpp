@@ -19,29 +19,41 @@ bool is_integer_constant(Op op) {
   return op == Op::Const8 || op == Op::Const16 || op == Op::Const32 || op == Op::Const64;
 }
 
+template <class T>
+std::span<const T> copy_to(std::pmr::memory_resource& arena, const std::vector<T>& items) {
+  if (items.empty()) return {};
+  T* copy = static_cast<T*>(arena.allocate(items.size() * sizeof(T), alignof(T)));
+  std::ranges::uninitialized_copy(items, std::span(copy, items.size()));
+  return {copy, items.size()};
+}
+
 class RuleCompiler {
  public:
   RuleCompiler(CompiledRule& compiled, const OpTable& ops, const Machine& machine)
       : compiled_(compiled), rule_(compiled.rule), ops_(ops), context_{.machine = machine} {}
 
-  void compile(bool is_optional, bool is_trusted) {
+  void compile(const RuleOptions& options, std::pmr::memory_resource& arena) {
     if (std::max(rule_.match.size(), rule_.result.size()) > max_rule_nodes) {
       reject(fmt::format("a side of a rule may have at most {} values", max_rule_nodes));
     }
-    specialise(is_trusted);
+    specialise(options.is_trusted);
     const auto is_false = [&](Term term) { return graph_.is_constant(term, 0); };
     const bool may_crash = crashes_ != Term::None && !is_false(crashes_);
     if (!may_crash && std::ranges::any_of(conditions_, is_false)) {
-      add({MatchStep::Kind::Fail});
+      compiled_.filter.type_classes = 0;
       return;
     }
     compile_structure();
-    add({MatchStep::Kind::Gather});
     if (may_crash) add_program(MatchStep::Kind::Crash, crashes_);
     for (const Term condition : conditions_) compile_condition(condition);
+    if (may_crash) compiled_.filter = {};
     add({MatchStep::Kind::Succeed});
     compile_result();
-    if (is_optional && !rule_.result_block) find_older_memories();
+    if (options.is_optional && !rule_.result_block) find_older_memories();
+    compiled_.match = copy_to(arena, match_).data();
+    compiled_.build = copy_to(arena, build_);
+    compiled_.build_args = copy_to(arena, build_args_);
+    compiled_.older_memories = copy_to(arena, older_memories_);
   }
 
  private:
@@ -49,7 +61,7 @@ class RuleCompiler {
 
   void add(MatchStep step) {
     step.may_change |= past_phi_;
-    compiled_.match.push_back(step);
+    match_.push_back(step);
   }
 
   // Answers the queries that the target alone decides, and reads a matched value's fields from its cells.
@@ -94,6 +106,8 @@ class RuleCompiler {
     std::vector<uint8_t> queue{0};
     std::bitset<max_rule_nodes> bound = 1;
     size_t choices = 0;
+    compiled_.node_count = rule_.match.size();
+    compiled_.root_args.fill(compiled_.node_count);
     for (size_t next = 0; next < queue.size(); ++next) {
       const uint8_t parent = queue[next];
       const MatchNode& node = rule_.match[parent];
@@ -113,8 +127,12 @@ class RuleCompiler {
       }
       for (size_t i = 0; i < node.args.size(); ++i) {
         const auto child = static_cast<uint8_t>(node.args[i]);
-        add({bound[child] ? MatchStep::Kind::Same : MatchStep::Kind::Bind, child, parent, static_cast<uint8_t>(i),
-             static_cast<uint16_t>(rule_.match[child].op)});
+        if (parent == 0 && i < indexed_args && !bound[child]) {
+          compiled_.root_args[i] = child;
+        } else {
+          add({bound[child] ? MatchStep::Kind::Same : MatchStep::Kind::Bind, child, parent, static_cast<uint8_t>(i),
+               static_cast<uint16_t>(rule_.match[child].op)});
+        }
         if (!bound[child]) queue.push_back(child);
         bound[child] = true;
       }
@@ -129,7 +147,12 @@ class RuleCompiler {
       return name == "Value.Uses" || name == "Value.Args" || name == "canMergeLoad";
     });
     add({.kind = kind, .operand = static_cast<uint16_t>(compiled_.programs.size()), .may_change = may_change});
-    compiled_.programs.emplace_back(graph_, roots);
+    const Program& program = compiled_.programs.emplace_back(graph_, roots);
+    if (kind != MatchStep::Kind::Condition) return;
+    const MatchField field = ops_[rule_.match[0].op].aux == AuxKind::Type ? MatchField::Aux : MatchField::Type;
+    const ClassVerdicts verdicts = decide_by_type_class(graph_, term, program, match_input(0, field), context_.machine);
+    match_.back().mask = verdicts.always;
+    compiled_.filter.type_classes &= ~verdicts.never;
   }
 
   // A test of the low bits of a cell against a constant needs no program.
@@ -151,35 +174,55 @@ class RuleCompiler {
          .operand = static_cast<uint16_t>(graph_[tested].immediate),
          .mask = mask,
          .bits = bits});
+
+    const std::optional<Parameter>& aux_int = ops_[rule_.match[0].op].aux_int;
+    if (graph_[tested].immediate != match_input(0, MatchField::AuxInt) || !aux_int) return;
+    const bool passes_zero = (bits == 0) != is_negated;
+    const uint64_t all_bits = low_bits(operand_bits(aux_int->operand, 8));
+    const bool passes_only_zero = passes_zero && mask >= all_bits && all_bits != 0 && (!is_negated || mask == 1);
+    compiled_.filter.takes_zero_aux_int &= passes_zero;
+    compiled_.filter.takes_other_aux_int &= !passes_only_zero;
   }
 
-  ResultField field(Term term) {
-    if (term == Term::None) return {};
+  void set_field(BuildStep& step, BuildStep::Field field, Term term) {
+    if (term == Term::None) return;
     const TermNode& node = graph_[term];
-    if (node.kind == TermKind::Constant) return {.constant = node.immediate};
-    if (node.kind == TermKind::Input) return {.cell = static_cast<uint16_t>(node.immediate)};
-    outputs_.push_back(term);
-    return {.cell = static_cast<uint16_t>(4 * rule_.match.size() + outputs_.size() - 1)};
+    if (node.kind == TermKind::Constant) {
+      step.constants[field] = node.immediate;
+    } else if (node.kind == TermKind::Input) {
+      step.cells[field] = node.immediate;
+    } else {
+      step.cells[field] = 4 * rule_.match.size() + outputs_.size();
+      outputs_.push_back(term);
+    }
   }
 
   void compile_result() {
-    compiled_.build.resize(rule_.result.size());
+    build_.resize(rule_.result.size());
     for (size_t i = 0; i < rule_.result.size(); ++i) {
       const ResultNode& node = rule_.result[i];
-      BuildStep& step = compiled_.build[i];
+      BuildStep& step = build_[i];
       if (node.kind == ResultNode::Kind::New) {
         compile_new_value(node, std::span(terms_).subspan(4 * i, 4), i + 1 == rule_.result.size(), step);
         continue;
       }
       step.kind = BuildStep::Kind::Existing;
-      step.value = node.kind == ResultNode::Kind::Computed
-                       ? field(terms_[4 * i])
-                       : ResultField{.cell = static_cast<uint16_t>(match_input(node.matched, MatchField::Value))};
-      if (step.value.cell == 0) reject("the result uses the value that it replaces");
+      const bool is_matched = node.kind == ResultNode::Kind::Matched;
+      set_field(step, BuildStep::Handle,
+                is_matched ? graph_.input(64, match_input(node.matched, MatchField::Value)) : terms_[4 * i]);
+      if (step.cells[BuildStep::Handle] == 0) reject("the result uses the value that it replaces");
     }
-    if (!outputs_.empty()) compiled_.result_program.emplace(graph_, outputs_);
+    const ResultNode& root = rule_.result.back();
+    const auto matched_node = [&](uint16_t arg) {
+      return rule_.result[arg].kind == ResultNode::Kind::Matched ? int{rule_.result[arg].matched} : -1;
+    };
+    compiled_.keeps_args = build_.back().kind == BuildStep::Kind::New && !rule_.result_block &&
+                           !rule_.match[0].more_args &&
+                           std::ranges::equal(root.args, rule_.match[0].args, {}, matched_node);
+    compiled_.has_result_program = !outputs_.empty();
+    if (compiled_.has_result_program) compiled_.programs.emplace_back(graph_, outputs_);
 
-    const OpInfo &matched = ops_[rule_.match[0].op], &made = ops_[compiled_.build.back().op];
+    const OpInfo &matched = ops_[rule_.match[0].op], &made = ops_[build_.back().op];
     if (matched.is_block != made.is_block || (made.is_block && matched.successors != made.successors)) {
       reject("a block must be replaced by a block with as many successors, and a value by a value");
     }
@@ -187,21 +230,24 @@ class RuleCompiler {
 
   void compile_new_value(const ResultNode& node, std::span<const Term> terms, bool is_root, BuildStep& step) {
     step.op = node.op;
-    step.args = node.args;
-    step.type = field(terms[1]);
-    step.aux_int = field(terms[2]);
-    step.aux = field(terms[3]);
+    if (node.args.size() > max_rule_nodes) reject("a value of a result has too many arguments");
+    step.first_arg = build_args_.size();
+    step.arg_count = node.args.size();
+    build_args_.insert(build_args_.end(), node.args.begin(), node.args.end());
+    set_field(step, BuildStep::Handle, terms[1]);
+    set_field(step, BuildStep::AuxInt, terms[2]);
+    set_field(step, BuildStep::Aux, terms[3]);
     if (must_be_unique(node.op) || (is_integer_constant(node.op) && !is_root)) step.kind = BuildStep::Kind::Shared;
     if (node.type != Term::None) return;
     const OpInfo& op = ops_[node.op];
     if (is_root) {
-      step.typing = BuildStep::Typing::OfRoot;
+      step.cells[BuildStep::Handle] = match_input(0, MatchField::Type);
     } else if (std::ranges::any_of(op.results, [](Operand result) { return default_type(result) == nullptr; })) {
       reject(fmt::format("{} needs a <type> in the result", op.name));
     } else if (op.results.size() == 1) {
-      step.type.constant = reinterpret_cast<uint64_t>(default_type(op.results[0]));
+      step.constants[BuildStep::Handle] = reinterpret_cast<uint64_t>(default_type(op.results[0]));
     } else {
-      step.typing = BuildStep::Typing::DefaultTuple;
+      step.is_default_tuple = true;
     }
   }
 
@@ -212,7 +258,7 @@ class RuleCompiler {
       const MatchNode& consumer = rule_.match[i];
       if (consumer.args.empty() || consumer.args.back() != node.matched || !takes_memory(ops_[consumer.op])) continue;
       if (i == 0) return false;
-      compiled_.older_memories.push_back({static_cast<uint8_t>(node.matched), static_cast<uint8_t>(i), is_replaced});
+      older_memories_.push_back({static_cast<uint8_t>(node.matched), static_cast<uint8_t>(i), is_replaced});
       return true;
     }
     return false;
@@ -221,15 +267,15 @@ class RuleCompiler {
   void find_older_memories() {
     note_older_memory(rule_.result.back(), true);
     for (size_t i = rule_.result.size(); i-- > 0;) {
-      BuildStep& step = compiled_.build[i];
+      BuildStep& step = build_[i];
       if (step.kind != BuildStep::Kind::New) continue;
       const OpInfo& op = ops_[step.op];
-      if (takes_memory(op) && note_older_memory(rule_.result[step.args.back()], gives_memory(op))) {
+      if (takes_memory(op) && note_older_memory(rule_.result[rule_.result[i].args.back()], gives_memory(op))) {
         step.reads_older_memory |= !gives_memory(op);
       }
       if (!step.reads_older_memory) continue;
       if (op.has_effect || op.has_precondition || op.is_block) compiled_.may_move_to_memory = false;
-      for (const uint16_t arg : step.args) compiled_.build[arg].reads_older_memory = true;
+      for (const uint16_t arg : rule_.result[i].args) build_[arg].reads_older_memory = true;
     }
   }
 
@@ -242,16 +288,22 @@ class RuleCompiler {
   std::span<const Term> conditions_;
   Term crashes_ = Term::None;
   std::vector<Term> outputs_;
+  std::vector<MatchStep> match_;
+  std::vector<BuildStep> build_;
+  std::vector<uint8_t> build_args_;
+  std::vector<OlderMemory> older_memories_;
   bool past_phi_ = false;
 };
 
 }  // namespace
 
-CompiledRule::CompiledRule(const Rule& source, const OpTable& ops, const Machine& machine, bool is_optional,
-                           bool is_trusted)
-    : rule(source) {
-  match.reserve(source.match.size() + source.conditions.size() + 3);
-  RuleCompiler(*this, ops, machine).compile(is_optional, is_trusted);
+CompiledRule::CompiledRule(const Rule& source, const RuleOptions& options, const OpTable& ops, const Machine& machine,
+                           std::pmr::memory_resource& arena)
+    : number(options.number),
+      result_block(source.result_block.value_or(0)),
+      swaps_successors(source.swaps_successors),
+      rule(source) {
+  RuleCompiler(*this, ops, machine).compile(options, arena);
 }
 
 bool order_matters(const Rule& rule, size_t node, const OpTable& ops) {

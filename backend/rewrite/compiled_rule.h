@@ -1,11 +1,12 @@
 // A rule specialised to one target: instructions that match it, and a plan for building its result.
 #pragma once
 
+#include <memory_resource>
 #include <optional>
 
-#include "backend/ir/type.h"
 #include "backend/lang/program.h"
 #include "backend/lang/rule.h"
+#include "backend/rewrite/type_class.h"
 
 namespace assay {
 
@@ -13,8 +14,19 @@ namespace assay {
 constexpr size_t max_rule_nodes = 250;
 constexpr size_t max_rule_choices = 16;
 
-// A match fills `cells`: its match_inputs, and after them the outputs of CompiledRule::result_program.
-constexpr size_t max_rule_cells = 7 * max_rule_nodes;
+// A match fills `cells`: its match_inputs, and after them the outputs of the result's program.
+// The last cell is always zero.
+constexpr uint16_t zero_cell = 7 * max_rule_nodes;
+
+// The index tests the ops of this many of the root's arguments, and a match binds them before its first step.
+constexpr size_t indexed_args = 3;
+
+// What else the index can test of a root before it tries the rule.
+struct RootFilter {
+  TypeClasses type_classes = all_type_classes;  // Empty if the rule can never match on this target.
+  bool takes_zero_aux_int = true;
+  bool takes_other_aux_int = true;
+};
 
 struct MatchStep {
   enum class Kind : uint8_t {
@@ -23,12 +35,10 @@ struct MatchStep {
     Choose,     // Takes the arguments of `node` in order; on a later failure, resumes here with them swapped.
     Count,      // Node `node` has `operand` arguments.
     AtLeast,    // Or more.
-    Gather,     // Fills the cells of the match.
     CellIs,     // cells[operand] & mask == bits.
     CellIsNot,  // The opposite.
-    Condition,  // programs[operand] gives true.
+    Condition,  // programs[operand] gives true, as it does for each type class in `mask`.
     Crash,      // If programs[operand] gives true, the rule is in error.
-    Fail,
     Succeed,
   };
 
@@ -43,29 +53,24 @@ struct MatchStep {
   uint64_t bits = 0;
 };
 
-// A type, aux or value of the result: a cell, or a constant.
-struct ResultField {
-  static constexpr uint16_t no_cell = 0xffff;
-  uint16_t cell = no_cell;
-  uint64_t constant = 0;
-
-  uint64_t read(const uint64_t* cells) const { return cell == no_cell ? constant : cells[cell]; }
-};
-
 struct BuildStep {
   enum class Kind : uint8_t {
-    Existing,  // The value whose handle is `value`.
+    Existing,  // The value whose handle is the Handle field.
     Shared,    // Function::constant.
     New,
   };
-  enum class Typing : uint8_t { Given, OfRoot, DefaultTuple };
+  enum Field : uint8_t { Handle, AuxInt, Aux };  // For a value that is made, the handle is its type.
 
   Kind kind = Kind::New;
-  Typing typing = Typing::Given;
+  bool is_default_tuple = false;    // Its type must be made in the function's module.
   bool reads_older_memory = false;  // Or feeds a step that does.
+  uint8_t arg_count = 0;
+  uint16_t first_arg = 0;  // In CompiledRule::build_args.
   Op op = Op::Invalid;
-  std::span<const uint16_t> args;
-  ResultField value, type, aux_int, aux;
+  std::array<uint16_t, 3> cells{zero_cell, zero_cell, zero_cell};
+  std::array<uint64_t, 3> constants{};
+
+  uint64_t read(Field field, const uint64_t* match_cells) const { return match_cells[cells[field]] | constants[field]; }
 };
 
 // A memory that the result uses, other than the one that the root of the match reads.
@@ -75,18 +80,38 @@ struct OlderMemory {
   bool is_replaced;  // The result writes to it or is it; otherwise the result only reads it.
 };
 
-struct CompiledRule {
-  // Raises InputError if the engine cannot run the rule. An optional rule gets checks on the memory chain, and an
-  // untrusted one on Rule::crashes.
-  CompiledRule(const Rule& source, const OpTable& ops, const Machine& machine, bool is_optional, bool is_trusted);
+struct RuleOptions {
+  uint32_t number;
+  bool is_optional;  // It gets checks on the memory chain.
+  bool is_trusted;   // Rule::crashes is known to be false.
+};
 
-  const Rule& rule;
-  std::vector<MatchStep> match;
+// Applying a rule is mostly cache misses, so what it reads is in one piece of an arena, the most needed first.
+struct CompiledRule {
+  // Raises InputError if the engine cannot run the rule.
+  CompiledRule(const Rule& source, const RuleOptions& options, const OpTable& ops, const Machine& machine,
+               std::pmr::memory_resource& arena);
+
+  std::span<const uint8_t> args_of(const BuildStep& step) const {
+    return build_args.subspan(step.first_arg, step.arg_count);
+  }
+
+  uint32_t number;
+  // The node that each indexed argument binds, or the unused one after the last node.
+  std::array<uint8_t, indexed_args> root_args{};
+  uint8_t node_count = 0;
+  uint8_t result_block = 0;  // New values go in the block of this match node.
+  bool swaps_successors = false;
+  bool keeps_args = false;          // The result is one new op, on the root's arguments.
+  bool has_result_program = false;  // The last of `programs`.
+  bool may_move_to_memory = true;   // No step that would move has an effect or a precondition.
+  const MatchStep* match = nullptr;
+  std::span<const BuildStep> build;  // One for each result node.
+  std::span<const uint8_t> build_args;
+  std::span<const OlderMemory> older_memories;
   std::vector<Program> programs;
-  std::optional<Program> result_program;
-  std::vector<BuildStep> build;  // One for each result node.
-  std::vector<OlderMemory> older_memories;
-  bool may_move_to_memory = true;  // No step that would move has an effect or a precondition.
+  RootFilter filter;
+  const Rule& rule;
 };
 
 // Whether swapping the first two arguments of a match node can make a match succeed that failed.

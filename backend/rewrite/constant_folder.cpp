@@ -50,7 +50,7 @@ ConstantFolder::ConstantFolder(const Machine& machine)
     : machine_(machine), foldings_(static_cast<size_t>(Op::GenericEnd)) {}
 ConstantFolder::~ConstantFolder() = default;
 
-bool ConstantFolder::evaluate(const Value* v, Results& results, Environment& environment) const {
+bool ConstantFolder::fold(const Value* v, Results& results, Environment& environment) const {
   if (!is_generic(v->op) || !std::ranges::all_of(v->args(), is_constant, &Value::op)) return false;
   const OpInfo& op = generic_ops()[v->op];
   const Folding& folding = foldings_[static_cast<size_t>(v->op)].get([&] {

@@ -20,10 +20,9 @@ class ConstantFolder {
   explicit ConstantFolder(const Machine& machine);
   ~ConstantFolder();
 
+  static bool may_fold(const Value* v) { return v->arg_count() != 0 && is_constant(v->arg(0)->op); }
   // Declines if the op's precondition is broken, or if the result could differ between targets.
-  bool fold(const Value* v, Results& results, Environment& environment) const {
-    return v->arg_count() != 0 && is_constant(v->arg(0)->op) && evaluate(v, results, environment);
-  }
+  bool fold(const Value* v, Results& results, Environment& environment) const;
 
  private:
   struct Folding;
@@ -32,7 +31,6 @@ class ConstantFolder {
     return op == Op::Const8 || op == Op::Const16 || op == Op::Const32 || op == Op::Const64 || op == Op::ConstBool ||
            op == Op::Const32F || op == Op::Const64F;
   }
-  bool evaluate(const Value* v, Results& results, Environment& environment) const;
 
   Machine machine_;
   Once<Meanings> meanings_;

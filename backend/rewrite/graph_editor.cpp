@@ -42,9 +42,8 @@ void GraphEditor::finish() {
 }
 
 Type GraphEditor::type_of(const BuildStep& step, const CompiledRule& rule, const Match& match) const {
-  if (step.typing == BuildStep::Typing::OfRoot) return match.node(0)->type;
-  if (step.typing == BuildStep::Typing::DefaultTuple) return default_type(f_->ops()[step.op], f_->types());
-  const auto type = reinterpret_cast<Type>(step.type.read(match.cells()));
+  if (step.is_default_tuple) return default_type(f_->ops()[step.op], f_->types());
+  const auto type = reinterpret_cast<Type>(step.read(BuildStep::Handle, match.cells()));
   if (type == nullptr) report_bad_result(rule, match, "a nil type");
   return type;
 }
@@ -53,18 +52,18 @@ Value* GraphEditor::build(const BuildStep& step, const CompiledRule& rule, const
   const Value* root = match.node(0);
   const uint64_t* cells = match.cells();
   if (step.kind == BuildStep::Kind::Existing) {
-    auto* value = reinterpret_cast<Value*>(step.value.read(cells));
+    auto* value = reinterpret_cast<Value*>(step.read(BuildStep::Handle, cells));
     if (value == nullptr || value == root) report_bad_result(rule, match, "a nil value, or the one that it replaces");
     return value;
   }
   const Type type = type_of(step, rule, match);
-  const auto aux_int = static_cast<int64_t>(step.aux_int.read(cells));
+  const auto aux_int = static_cast<int64_t>(step.read(BuildStep::AuxInt, cells));
   if (step.kind == BuildStep::Kind::Shared) {
     if (Value* shared = f_->constant(step.op, type, aux_int); shared != root) return shared;
   }
-  Value* value = block->add(step.op, type, {}, aux_int, reinterpret_cast<const void*>(step.aux.read(cells)),
+  Value* value = block->add(step.op, type, {}, aux_int, reinterpret_cast<const void*>(step.read(BuildStep::Aux, cells)),
                             {.line = root->position.line});
-  for (const uint16_t arg : step.args) value->add_arg(built_[arg]);
+  for (const uint8_t arg : rule.args_of(step)) value->add_arg(built_[arg]);
   return value;
 }
 
@@ -73,21 +72,29 @@ void GraphEditor::reset(Value* v, Op op) {
   v->reset(op);
 }
 
-void GraphEditor::apply(const CompiledRule& rule, const Match& match) {
+void GraphEditor::become(const CompiledRule& rule, const Match& match) {
   Value* root = match.node(0);
-  Block* home = rule.rule.result_block ? match.node(*rule.rule.result_block)->block : root->block;
+  const BuildStep& last = rule.build.back();
+  root->op = last.op;
+  root->type = type_of(last, rule, match);
+  root->aux_int = static_cast<int64_t>(last.read(BuildStep::AuxInt, match.cells()));
+  root->aux = reinterpret_cast<const void*>(last.read(BuildStep::Aux, match.cells()));
+  if (rule.swaps_successors) root->block->swap_successors();
+}
+
+void GraphEditor::apply(const CompiledRule& rule, const Match& match) {
+  if (rule.keeps_args && !match.is_swapped()) return become(rule, match);
+  Value* root = match.node(0);
+  Block* home = match.node(rule.result_block)->block;
   const auto block_of = [&](const BuildStep& step) { return step.reads_older_memory ? match.memory_block : home; };
   const size_t inner_count = rule.build.size() - 1;
   for (size_t i = 0; i < inner_count; ++i) built_[i] = build(rule.build[i], rule, match, block_of(rule.build[i]));
 
   const BuildStep& last = rule.build.back();
   if (last.kind == BuildStep::Kind::New && (block_of(last) == root->block || root == root->block->terminator)) {
-    root->type = type_of(last, rule, match);
     reset(root, last.op);
-    root->aux_int = static_cast<int64_t>(last.aux_int.read(match.cells()));
-    root->aux = reinterpret_cast<const void*>(last.aux.read(match.cells()));
-    for (const uint16_t arg : last.args) root->add_arg(built_[arg]);
-    if (rule.rule.swaps_successors) root->block->swap_successors();
+    become(rule, match);
+    for (const uint8_t arg : rule.args_of(last)) root->add_arg(built_[arg]);
   } else {
     Value* replacement = build(last, rule, match, block_of(last));
     reset(root, Op::Copy);

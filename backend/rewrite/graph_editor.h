@@ -33,6 +33,7 @@ class GraphEditor {
   }
   Type type_of(const BuildStep& step, const CompiledRule& rule, const Match& match) const;
   Value* build(const BuildStep& step, const CompiledRule& rule, const Match& match, Block* block);
+  void become(const CompiledRule& rule, const Match& match);  // All but the arguments.
   void reset(Value* v, Op op);
   void delete_unused(Value* heir);
 

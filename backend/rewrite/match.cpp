@@ -16,16 +16,6 @@ namespace {
 
 }  // namespace
 
-void Match::gather(size_t node_count) {
-  for (unsigned i = 0; i < node_count; ++i) {
-    const Value* value = nodes_[i];
-    cells_[match_input(i, MatchField::Value)] = reinterpret_cast<uint64_t>(value);
-    cells_[match_input(i, MatchField::Type)] = reinterpret_cast<uint64_t>(value->type);
-    cells_[match_input(i, MatchField::AuxInt)] = value->aux_int;
-    cells_[match_input(i, MatchField::Aux)] = reinterpret_cast<uint64_t>(value->aux);
-  }
-}
-
 bool Match::holds(const Program& program) {
   uint64_t result = 0;
   program.run(cells_.data(), &result, environment);
@@ -33,42 +23,40 @@ bool Match::holds(const Program& program) {
 }
 
 bool Match::accept(const CompiledRule& rule) {
-  if (rule.result_program) rule.result_program->run(cells_.data(), &cells_[4 * rule.rule.match.size()], environment);
-  memory_block = rule.older_memories.empty() ? nodes_[0]->block : block_for_older_memory(rule, *this);
+  if (rule.has_result_program) rule.programs.back().run(cells_.data(), &cells_[4 * rule.node_count], environment);
+  memory_block = rule.older_memories.empty() ? node(0)->block : block_for_older_memory(rule, *this);
   may_change |= memory_block == nullptr;
   return memory_block != nullptr;
 }
 
-bool Match::run(const CompiledRule& rule, Value* root, bool is_swapped) {
+bool Match::run(const CompiledRule& rule, bool is_swapped) {
   std::array<const MatchStep*, max_rule_choices> choices;
   size_t choice_count = 0;
-  nodes_[0] = root;
+  for (size_t i = 0; i < indexed_args; ++i) bind(rule.root_args[i], root_args_[i < 2 ? i ^ is_swapped : i]);
   swapped_[0] = is_swapped;
-  for (const MatchStep* step = rule.match.data();; ++step) {
+  for (const MatchStep* step = rule.match;; ++step) {
     const auto argument = [&] {
-      return nodes_[step->parent]->arg(step->index < 2 ? step->index ^ swapped_[step->parent] : step->index);
+      return node(step->parent)->arg(step->index < 2 ? step->index ^ swapped_[step->parent] : step->index);
     };
     using enum MatchStep::Kind;
     switch (step->kind) {
       case Bind:
-        nodes_[step->node] = argument();
-        swapped_[step->node] = 0;
-        if (step->operand == 0 || nodes_[step->node]->op == static_cast<Op>(step->operand)) continue;
+        bind(step->node, argument());
+        if (step->operand == 0 || node(step->node)->op == static_cast<Op>(step->operand)) continue;
         break;
       case Same:
-        if (argument() == nodes_[step->node]) continue;
+        if (argument() == node(step->node)) continue;
         break;
       case Choose:
         swapped_[step->node] = 0;
         choices[choice_count++] = step;
         continue;
       case Count:
-        if (nodes_[step->node]->arg_count() == step->operand) continue;
+        if (node(step->node)->arg_count() == step->operand) continue;
         break;
       case AtLeast:
-        if (nodes_[step->node]->arg_count() >= step->operand) continue;
+        if (node(step->node)->arg_count() >= step->operand) continue;
         break;
-      case Gather: gather(rule.rule.match.size()); continue;
       case CellIs:
         if ((cells_[step->operand] & step->mask) == step->bits) continue;
         break;
@@ -76,12 +64,11 @@ bool Match::run(const CompiledRule& rule, Value* root, bool is_swapped) {
         if ((cells_[step->operand] & step->mask) != step->bits) continue;
         break;
       case Condition:
-        if (holds(rule.programs[step->operand])) continue;
+        if ((step->mask >> type_class_ & 1) != 0 || holds(rule.programs[step->operand])) continue;
         break;
       case Crash:
-        if (holds(rule.programs[step->operand])) report_crash(rule, root);
+        if (holds(rule.programs[step->operand])) report_crash(rule, node(0));
         continue;
-      case Fail: return false;
       case Succeed:
         if (accept(rule)) return true;
         break;

@@ -28,7 +28,7 @@ bool operands_are_ready(const CompiledRule& rule, const Match& match, const Valu
   const bool moves = block != match.node(0)->block;
   for (const BuildStep& step : rule.build) {
     if (step.kind != BuildStep::Kind::Existing || !step.reads_older_memory) continue;
-    auto* const operand = reinterpret_cast<Value*>(step.value.read(match.cells()));
+    auto* const operand = reinterpret_cast<Value*>(step.read(BuildStep::Handle, match.cells()));
     if (operand == nullptr || (moves && !block->function->dominators().dominates(operand->block, block)) ||
         !is_ready_during({&operand, 1}, memory, block)) {
       return false;

@@ -31,11 +31,13 @@ struct Rewriter::State {
 
   State(Rewriter& rewriter, const RuleIndex& rule_index) : owner(rewriter), index(rule_index), match(index.machine()) {}
 
-  void run(Function& function, const RuleGroup& rule_group, bool folds_constants) {
-    if (rule_group.roots.empty()) return;
+  void run(Function& function, size_t group_number) {
+    group = index.group(group_number);
+    if (group == nullptr) return;
     f = &function;
-    group = &rule_group;
-    folds = folds_constants;
+    candidates_by_group[group_number].resize(group->roots.size());
+    first_candidates = candidates_by_group[group_number].data();
+    folds = group_number == static_cast<size_t>(RuleSet::Generic);
     rewrites = 0;
     rewrite_limit = base_rewrites + rewrites_for_each_value * f->value_limit();
     generation_limit = base_generations + f->value_limit();
@@ -105,11 +107,9 @@ struct Rewriter::State {
     }
   }
 
-  bool rewrite_once(Value* v) {
+  [[gnu::always_inline]] bool rewrite_once(Value* v) {
     match.may_change = false;
-    if (ConstantFolder::Results constants; folds && index.folder().fold(v, constants, match.environment)) {
-      editor.replace_by_constants(v, constants);
-    } else if (!apply_first_match(v)) {
+    if (!(folds && ConstantFolder::may_fold(v) && fold(v)) && !apply_first_match(v)) {
       if (v->op == Op::Phi) {
         phis.push_back(v);
       } else if (match.may_change) {
@@ -124,18 +124,30 @@ struct Rewriter::State {
     return true;
   }
 
+  bool fold(Value* v) {
+    ConstantFolder::Results constants;
+    if (!index.folder().fold(v, constants, match.environment)) return false;
+    editor.replace_by_constants(v, constants);
+    return true;
+  }
+
   bool apply_first_match(Value* v) {
-    const RuleGroup::Root* root = group->roots[static_cast<size_t>(v->op)].get();
-    return root != nullptr && index.dispatch(*root).any_candidate(v, [&](Dispatch::Candidate candidate) {
-      if (owner.disabled[candidate.rule] != 0 || owner.allowance == 0) return false;
-      const CompiledRule& rule = index.compiled(candidate.rule);
-      if (!match.run(rule, v, candidate.is_swapped)) return false;
-      editor.apply(rule, match);
-      ++owner.fired[owner.last_applied = candidate.rule];
-      --owner.allowance;
-      recent[recent_count++ % recent.size()] = candidate.rule;
+    const auto op = static_cast<size_t>(v->op);
+    if (group->roots[op] == RuleGroup::Root::NoRules) return false;
+    match.start(v, group->roots[op] == RuleGroup::Root::HasTypeAux);
+    const uint64_t key = Candidate::key_of(match);
+    const Candidate*& first = first_candidates[op];
+    if (first == nullptr) first = index.candidates(*group, v->op).first();
+    for (const Candidate* candidate = first;; ++candidate) {
+      if (!candidate->admits(key)) continue;
+      const CompiledRule* rule = candidate->rule();
+      if (rule == nullptr) return false;
+      if (owner.disabled[rule->number] != 0 || !match.run(*rule, candidate->is_swapped())) continue;
+      editor.apply(*rule, match);
+      ++owner.fired[rule->number];
+      recent[recent_count++ % recent.size()] = rule->number;
       return true;
-    });
+    }
   }
 
   // The limits are far above the length of `recent`, so by now it holds only the rules that keep firing.
@@ -156,6 +168,9 @@ struct Rewriter::State {
   Function* f = nullptr;
   const RuleGroup* group = nullptr;
   bool folds = false;
+  // By op: this thread's shortcut into the index.
+  std::array<std::vector<const Candidate*>, RuleIndex::group_count> candidates_by_group;
+  const Candidate** first_candidates = nullptr;
 
   uint32_t sweep_number = 0;
   std::vector<Mark> marks;  // By value id.
@@ -181,10 +196,9 @@ void Rewriter::rewrite(Function& f, RuleSet set, std::string_view pass) {
   QueryContext& queries = state_->match.environment.queries;
   queries.types = &f.types();
   queries.pass = pass;
-  const bool is_generic_set = set == RuleSet::Generic;
   // No built-in rule may take away a match before the user's rules have seen it.
-  if (is_generic_set) state_->run(f, state_->index.user_group(), false);
-  state_->run(f, state_->index.group(set), is_generic_set);
+  if (set == RuleSet::Generic) state_->run(f, RuleIndex::user_group);
+  state_->run(f, static_cast<size_t>(set));
 }
 
 }  // namespace assay

@@ -58,6 +58,7 @@ std::vector<RuleFile> builtin_rule_files() {
 
 RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rules)
     : ops_(*target.ops), machine_(target.machine), folder_(target.machine) {
+  if (ops_.size() > size_t{1} << Candidate::op_bits) throw InputError("the target has too many ops for the rewriter");
   std::string arch(target.name());
   for (char& c : arch) c = static_cast<char>(std::toupper(c));
   if (!user_rules.empty()) {
@@ -70,11 +71,20 @@ RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rule
     if (file.set == RuleSet::Decompose64 && machine_.word_size != 4) continue;
     add(reader.read(file.source), file.set, file.optional);
   }
-  compiled_ = std::vector<Once<CompiledRule>>(rules_.size());
-  for (uint32_t number = 0; number < user_count_; ++number) {
-    add_to_group(user_group_, number);
-    compiled(number);  // Reports what the engine cannot run now, not in the middle of a job.
-  }
+  for (uint32_t number = 0; number < user_count_; ++number) add_to_group(groups_[user_group], number);
+  // What the engine cannot run is reported now, not in the middle of a job.
+  for (size_t number = 0; number < user_count_; ++number) candidates(*groups_[user_group], rules_[number].match[0].op);
+}
+
+const CandidateList& RuleIndex::candidates(const RuleGroup& group, Op root) const {
+  return group.candidates[static_cast<size_t>(root)].get([&] {
+    const std::vector<uint32_t>& numbers = group.rules[static_cast<size_t>(root)];
+    auto list = std::make_unique<CandidateList>(numbers.size());
+    for (const uint32_t number : numbers) {
+      list->add(rules_[number], {number, optional_[number], number >= user_count_}, ops_, machine_);
+    }
+    return list;
+  });
 }
 
 void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
@@ -89,11 +99,12 @@ void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
   }
 }
 
-void RuleIndex::add_to_group(RuleGroup& group, uint32_t number) const {
-  group.roots.resize(ops_.size());
-  std::unique_ptr<RuleGroup::Root>& root = group.roots[static_cast<size_t>(rules_[number].match[0].op)];
-  if (!root) root = std::make_unique<RuleGroup::Root>();
-  root->rules.push_back(number);
+void RuleIndex::add_to_group(std::unique_ptr<RuleGroup>& group, uint32_t number) const {
+  if (!group) group = std::make_unique<RuleGroup>(ops_.size());
+  const Op root = rules_[number].match[0].op;
+  group->rules[static_cast<size_t>(root)].push_back(number);
+  group->roots[static_cast<size_t>(root)] =
+      ops_[root].aux == AuxKind::Type ? RuleGroup::Root::HasTypeAux : RuleGroup::Root::Plain;
 }
 
 RuleBook::RuleBook(const Target& target, std::span<const SourceFile> user_rules)
