@@ -61,7 +61,7 @@ Datum Executor::invoke(const Datum& function, std::span<const Datum> arguments, 
     // A literal is never returned or stored, so the variables around it are still on the stack.
     const auto range = static_cast<uint64_t>(function.constant.small);
     for (size_t i = range >> 32; i < std::min<size_t>(range & UINT32_MAX, frame_.locals); ++i) {
-      locals_.push_back({locals_[i].name, locals_[i].value, false});
+      locals_.push_back({locals_[i].name, locals_[i].value, false, locals_[i].is_constant});
     }
   }
   if (node.d != nullptr) bind_type_parameters(node, function.elements, arguments, at);

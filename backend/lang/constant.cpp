@@ -142,12 +142,12 @@ Constant ConstantPool::parse(std::string_view literal) {
   if (const size_t point = digits.find('.'); point != std::string::npos) {
     places = static_cast<long>(digits.erase(point, 1).size() - point);
   }
-  if (digits.size() > max_bits || std::abs(long{exponent}) > max_bits) Storage::too_large(literal.data());
+  if (digits.size() > max_bits || std::abs(long{exponent}) > max_bits) Storage::too_large(start_of(literal));
   mpz_class mantissa;
   if (!well_formed || mantissa.set_str(digits, base) != 0) {
-    fail(literal.data(), fmt::format("`{}` is not a number", literal));
+    fail(start_of(literal), fmt::format("`{}` is not a number", literal));
   }
-  return storage_->keep(mantissa * power(base, -places) * power(base == 16 ? 2 : 10, exponent), literal.data());
+  return storage_->keep(mantissa * power(base, -places) * power(base == 16 ? 2 : 10, exponent), start_of(literal));
 }
 
 Constant ConstantPool::apply(TokenKind operation, Constant x, Constant y, bool truncate, const char* at) {

@@ -80,6 +80,7 @@ class Executor {
     std::string_view name;
     Datum value;
     bool assignable = true;
+    bool is_constant = false;
   };
   struct Guard {
     Term condition;
@@ -119,6 +120,8 @@ class Executor {
   std::span<Datum> copy(std::span<const Datum> values);
 
   // expressions.cpp
+  Datum apply_operator(const Node& node);
+  bool is_constant_expression(const Node& node);
   Datum literal(const Node& node);
   Local* find_local(std::string_view name);
   std::optional<Datum> lookup(std::string_view name, const char* at);

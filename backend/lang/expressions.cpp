@@ -50,12 +50,8 @@ Datum Executor::evaluate(const Node& node) {
       if (const std::optional<Datum> found = lookup(node.text, node.at)) return *found;
       fail_unsupported(node.at, fmt::format("the name {}", node.text));
     case NodeKind::Literal: return literal(node);
-    case NodeKind::Unary: return unary(node.operation, evaluate(*node.a), node.at);
-    case NodeKind::Binary: {
-      if (node.operation == TokenKind::AndAnd || node.operation == TokenKind::OrOr) return logical(node);
-      const Datum left = evaluate(*node.a);
-      return binary(node.operation, left, evaluate(*node.b), node.at);
-    }
+    case NodeKind::Unary:
+    case NodeKind::Binary: return apply_operator(node);
     case NodeKind::Selector: return selector(node);
     case NodeKind::Assertion: {
       // The op table says what an aux is, so an assertion only changes which queries may be asked of it.
@@ -95,6 +91,43 @@ std::span<const Datum> Executor::evaluate_list(const Node* expressions) {
     expressions = expressions->next;
   }
   return values;
+}
+
+// A typed constant is a term like any other value. This handles the two places where Go treats it differently.
+Datum Executor::apply_operator(const Node& node) {
+  if (node.operation == TokenKind::AndAnd || node.operation == TokenKind::OrOr) return logical(node);
+  const Datum left = evaluate(*node.a);
+  Datum right = node.b != nullptr ? evaluate(*node.b) : Datum{};
+  // An untyped constant that is shifted by a typed one stays exact.
+  if (is_shift(node.operation) && left.is_constant() && right.is(Sort::Integer) && is_constant_expression(*node.b)) {
+    right = untyped(static_cast<int64_t>(constant_size(*node.b)));
+  }
+  Datum result =
+      node.b != nullptr ? binary(node.operation, left, right, node.at) : unary(node.operation, left, node.at);
+  // No constant is a negative zero.
+  if (result.is(Sort::Float) && graph_->is_constant(result.term, uint64_t{1} << (result.type->bits - 1)) &&
+      is_constant_expression(node)) {
+    result.term = graph_->constant(result.type->bits, 0);
+  }
+  return result;
+}
+
+bool Executor::is_constant_expression(const Node& node) {
+  const auto declares_constant = [](const Declaration* declaration) {
+    return declaration != nullptr && declaration->syntax->kind == NodeKind::Constants;
+  };
+  switch (node.kind) {
+    case NodeKind::Literal: return true;
+    case NodeKind::Name:
+      if (const Local* local = find_local(node.text)) return local->is_constant;
+      return (frame_.is_call || !setting_.variable(node.text)) && declares_constant(package_.find(node.text));
+    case NodeKind::Selector: return declares_constant(qualified(node));
+    case NodeKind::Unary: return is_constant_expression(*node.a);
+    case NodeKind::Binary: return is_constant_expression(*node.a) && is_constant_expression(*node.b);
+    case NodeKind::Call:
+      return node.a->kind == NodeKind::Name && evaluate(*node.a).is(Sort::TypeName) && is_constant_expression(*node.b);
+    default: return false;
+  }
 }
 
 Datum Executor::literal(const Node& node) {

@@ -70,6 +70,11 @@ func canonical(x float64) int64 {
 func testConstants(a, b int64) int64 {
 	return a*(huge>>198) + second + fourth/2 + int64(half*6) + b&^0b1_01 + 0o17 + 017 + 'a' + 7/2*2 + 7/2.0*2 + -7%4 + -7>>1
 }
+func testTypedConstants(a, b int64) int64 {
+	const n uint8 = 70
+	variable, nothing := n, float64(0)
+	return a*(1<<n/3>>(n-20)) + b*(1<<variable>>60) + flag(math.Signbit(-float64(0))) + 2*flag(math.Signbit(-nothing))
+}
 func testUntypedShifts(a, b int64) int64 {
 	n := uint8(b)
 	var small int8 = 1 << n

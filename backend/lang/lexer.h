@@ -14,6 +14,8 @@ struct Failure {
   bool unsupported;  // The text may be right, but Assay does not know something in it.
 };
 
+constexpr const char* start_of(std::string_view text) { return text.data(); }
+
 [[noreturn]] void fail(const char* at, std::string cause);
 [[noreturn]] void fail_unsupported(const char* at, std::string cause);
 

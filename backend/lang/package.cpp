@@ -70,10 +70,10 @@ class Skimmer {
     } else if (keyword == "var" || keyword == "const" || keyword == "type") {
       values(names);
     } else if (keyword != "package" && keyword != "import") {
-      fail(keyword.data(), "expected a declaration");
+      fail(start_of(keyword), "expected a declaration");
     }
     skip_line();
-    if (token_.kind == TokenKind::CloseParen) fail(token_.text.data(), "the bracket was not opened");
+    if (token_.kind == TokenKind::CloseParen) fail(start_of(token_.text), "the bracket was not opened");
     return {keyword.data(), token_.text.data()};
   }
 
@@ -92,7 +92,7 @@ class Skimmer {
     const char* end = nullptr;
     do {
       if (end != nullptr) advance();
-      if (token_.kind != TokenKind::Name) fail(token_.text.data(), "expected a name");
+      if (token_.kind != TokenKind::Name) fail(start_of(token_.text), "expected a name");
       end = lexer_.position();
       advance();
     } while (token_.kind == TokenKind::Dot);
@@ -248,11 +248,11 @@ Declaration* Package::find(std::string_view name) {
   const auto entry = storage_->declarations.find(name);
   if (entry == storage_->declarations.end()) return nullptr;
   Declaration& found = entry->second;
-  if (found.ambiguous) fail(found.text.data(), fmt::format("{} is declared twice", name));
+  if (found.ambiguous) fail(start_of(found.text), fmt::format("{} is declared twice", name));
   if (found.syntax == nullptr) {
     const Node* node = parse_declaration(found.text, storage_->arena);
     while (node != nullptr && !declares(*node, name)) node = node->next;
-    if (node == nullptr) fail(found.text.data(), fmt::format("the declaration of {} is malformed", name));
+    if (node == nullptr) fail(start_of(found.text), fmt::format("the declaration of {} is malformed", name));
     found.syntax = node;
   }
   return &found;

@@ -79,14 +79,14 @@ class Parser {
 
   void deepen() {
     if (++depth_ > max_nesting)
-      fail(token_.text.data(), fmt::format("nested deeper than the limit of {}", max_nesting));
+      fail(start_of(token_.text), fmt::format("nested deeper than the limit of {}", max_nesting));
   }
   Token take() { return std::exchange(token_, lexer_.next()); }
   bool accept(TokenKind kind) { return token_.kind == kind && (take(), true); }
   bool accept(std::string_view keyword) { return token_.text == keyword && (take(), true); }
   [[noreturn]] void expected(std::string_view what) const {
     const bool at_end = token_.kind == End || token_.text == "\n";
-    fail(token_.text.data(),
+    fail(start_of(token_.text),
          at_end ? fmt::format("expected {}", what) : fmt::format("expected {}, but found `{}`", what, token_.text));
   }
   std::string_view expect(TokenKind kind, std::string_view what) {
@@ -387,7 +387,7 @@ class Parser {
     if (word == "switch") return switch_statement();
     if (word == "for") return for_statement();
     if (word == "goto" || word == "defer" || word == "go" || word == "select") {
-      fail_unsupported(word.data(), fmt::format("the statement `{}`", word));
+      fail_unsupported(start_of(word), fmt::format("the statement `{}`", word));
     }
     Node* node = nullptr;
     if (word == "return" || word == "break" || word == "continue") {
@@ -397,7 +397,7 @@ class Parser {
     } else {
       node = simple_statement();
     }
-    if (token_.kind == Colon && node->kind == NodeKind::Name) fail_unsupported(word.data(), "a label");
+    if (token_.kind == Colon && node->kind == NodeKind::Name) fail_unsupported(start_of(word), "a label");
     return node;
   }
 

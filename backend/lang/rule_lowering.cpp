@@ -127,7 +127,7 @@ std::optional<uint16_t> RuleLowering::matched_node(Term handle) const {
 std::optional<Datum> RuleLowering::variable(std::string_view name) {
   if (const Binding* binding = find_binding(name)) return read(binding->node, binding->field);
   if (name == "v") return read(0, MatchField::Value);
-  if (name == "b") return executor_.member(read(0, MatchField::Value), "Block", name.data());
+  if (name == "b") return executor_.member(read(0, MatchField::Value), "Block", start_of(name));
   return std::nullopt;
 }
 
@@ -274,10 +274,10 @@ void RuleLowering::rename(const RuleSyntax& syntax) {
   }
   match_.resize(old_info.parameters.size() + 1);
   match_[0].op = old_op;
-  for (uint16_t i = 1; i < match_.size(); ++i) {
+  for (size_t i = 1; i < match_.size(); ++i) {
     match_[0].args.push_back(i);
     root.args.push_back(i - 1);
-    result_.push_back({.kind = ResultNode::Kind::Matched, .matched = i});
+    result_.push_back({.kind = ResultNode::Kind::Matched, .matched = static_cast<uint16_t>(i)});
   }
   result_.push_back(std::move(root));
 }

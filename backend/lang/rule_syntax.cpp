@@ -29,7 +29,7 @@ class RuleParser {
     if (syntax.match->op.empty()) fail(syntax.match->at, "a rule starts with an op in parentheses");
     skip_space();
     if (accept("&&")) syntax.condition = expression(take(find_arrow()));
-    if (!accept("=>")) fail(rest_.data(), "expected `&&` or `=>`");
+    if (!accept("=>")) fail(start_of(rest_), "expected `&&` or `=>`");
     skip_space();
     if (accept("@")) syntax.block = expression(word());
     skip_space();
@@ -39,7 +39,7 @@ class RuleParser {
       syntax.result = leaf(rest_.starts_with('{') ? bracketed('}') : take(rest_.size()));
     }
     skip_space();
-    if (!rest_.empty()) fail(rest_.data(), "expected the end of the rule");
+    if (!rest_.empty()) fail(start_of(rest_), "expected the end of the rule");
     return syntax;
   }
 
@@ -81,7 +81,7 @@ class RuleParser {
       depth += rest_[at] == rest_[0];
       if (rest_[at] == close && --depth == 0) return take(at + 1).substr(1, at - 1);
     }
-    fail(rest_.data(), fmt::format("expected `{}`", close));
+    fail(start_of(rest_), fmt::format("expected `{}`", close));
   }
 
   // Up to a space or a closing parenthesis that is outside all brackets.
@@ -97,7 +97,7 @@ class RuleParser {
   }
 
   Pattern* leaf(std::string_view text) {
-    Pattern* node = make(text.data());
+    Pattern* node = make(start_of(text));
     if (text == "..." || (!text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character))) {
       node->name = text;
     } else {
@@ -107,12 +107,12 @@ class RuleParser {
   }
 
   void attribute(const Node*& slot, char close) {
-    if (slot != nullptr) fail(rest_.data(), fmt::format("the op has a second {}...{}", rest_[0], close));
+    if (slot != nullptr) fail(start_of(rest_), fmt::format("the op has a second {}...{}", rest_[0], close));
     slot = expression(bracketed(close));
   }
 
   Pattern* pattern(unsigned depth) {
-    if (depth > max_nesting) fail(rest_.data(), fmt::format("nested deeper than the limit of {}", max_nesting));
+    if (depth > max_nesting) fail(start_of(rest_), fmt::format("nested deeper than the limit of {}", max_nesting));
     std::string_view name;
     if (starts_named()) {
       name = take(name_length());
@@ -124,7 +124,7 @@ class RuleParser {
     const char* open = rest_.data();
     if (!accept("(")) fail(open, "expected `(`");
     skip_space();
-    Pattern* node = make(rest_.data());
+    Pattern* node = make(start_of(rest_));
     node->name = name;
     node->op = take(name_length());
     if (node->op.empty()) fail(node->at, "expected the name of an op");

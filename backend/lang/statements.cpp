@@ -130,7 +130,8 @@ void Executor::execute(const Node& node) {
     case NodeKind::Constants: {
       const Node* name = node.a;
       for (const Datum& value : specified_values(node)) {
-        locals_.push_back({std::exchange(name, name->next)->text, value, node.kind == NodeKind::Variables});
+        const bool constant = node.kind == NodeKind::Constants;
+        locals_.push_back({std::exchange(name, name->next)->text, value, !constant, constant});
       }
       return;
     }
@@ -160,7 +161,7 @@ void Executor::execute(const Node& node) {
 std::span<const Datum> Executor::specified_values(const Node& specification) {
   const bool constant = specification.kind == NodeKind::Constants;
   const GoType* type = specification.b != nullptr ? type_of(*specification.b) : nullptr;
-  if (constant) declare("iota", untyped(specification.number));
+  if (constant) locals_.push_back({"iota", untyped(specification.number), false, true});
   const std::span<const Datum> given = evaluate_list(specification.c);
   if (constant) locals_.pop_back();
   const std::span<Datum> values = allocate<Datum>(count(specification.a));

@@ -85,7 +85,7 @@ class OpListReader {
     while (token_.kind != TokenKind::CloseBrace) {
       const std::string_view key = token_.text;
       advance();
-      if (token_.kind != TokenKind::Colon) lang::fail(key.data(), "expected `field: value`");
+      if (token_.kind != TokenKind::Colon) lang::fail(lang::start_of(key), "expected `field: value`");
       advance();
       if (key == "name") op.name = string();
       if (key == "aux") op.aux = string();
@@ -99,7 +99,7 @@ class OpListReader {
   }
 
   std::string string() const {
-    if (token_.kind != TokenKind::String) lang::fail(token_.text.data(), "expected a string literal");
+    if (token_.kind != TokenKind::String) lang::fail(lang::start_of(token_.text), "expected a string literal");
     return lang::unquote(token_.text);
   }
 
@@ -107,14 +107,15 @@ class OpListReader {
     if (token_.kind == TokenKind::Minus) return -1;
     int value = 0;
     const char* end = token_.text.data() + token_.text.size();
-    if (std::from_chars(token_.text.data(), end, value).ptr != end) lang::fail(token_.text.data(), "expected a number");
+    if (std::from_chars(token_.text.data(), end, value).ptr != end)
+      lang::fail(lang::start_of(token_.text), "expected a number");
     return value;
   }
 
   void skip_value() {
     using enum TokenKind;
     for (; token_.kind != Comma && token_.kind != CloseBrace; advance()) {
-      if (token_.kind == End) lang::fail(token_.text.data(), "expected `}`");
+      if (token_.kind == End) lang::fail(lang::start_of(token_.text), "expected `}`");
       if (token_.kind == OpenParen || token_.kind == OpenBracket || token_.kind == OpenBrace) lexer_.skip_brackets();
     }
     if (token_.kind == Comma) advance();
