@@ -4,7 +4,7 @@
 
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
-#include "backend/rewrite/rule_book.h"
+#include "backend/rewrite/rule_index.h"
 #include "backend/target/target.h"
 
 namespace assay {
@@ -180,6 +180,37 @@ TEST(Rewriter, RulesThatNeverEndAreNamed) {
   EXPECT_NE(cycle.find("try.rules:2"), std::string::npos) << cycle;
   EXPECT_NE(cycle.find("try.rules:3"), std::string::npos) << cycle;
   EXPECT_NE(fault("(Sub64 x y) => (Neg64 (Sub64 y x))").find("try.rules:1"), std::string::npos);
+}
+
+TEST(Rewriter, TestsOfTheRootsTypeAndAuxIntAreExact) {
+  const auto fired = [](const std::string& rule) {
+    return Trial(rule, "v7 = OffPtr <*int64> [256] v4\nv8 = Load <int64> v7 v1\n" + returning(8)).run().fired();
+  };
+  EXPECT_EQ(fired("(OffPtr [0] p) => p"), 0);
+  EXPECT_EQ(fired("(OffPtr [c] p) && int8(c) == 0 => p"), 1);
+  EXPECT_EQ(fired("(OffPtr [c] p) && c != 8 => p"), 1);
+  EXPECT_EQ(fired("(OffPtr <t> p) && t.Elem().Size() == 8 => p"), 1);
+  EXPECT_EQ(fired("(OffPtr <t> p) && t == typ.BytePtr => p"), 0);
+  EXPECT_EQ(fired("(OffPtr <t> p) && t != typ.BytePtr && t.Size() == 8 => p"), 1);
+}
+
+// They are compiled on first use, so nothing else would notice a rare one that the engine cannot run.
+TEST(RuleBook, EveryBuiltInRuleCompiles) {
+  for (const std::string_view name : target_names()) {
+    const RuleIndex index(find_target(name), {});
+    size_t usable = 0;
+    for (size_t number = 0; number < RuleIndex::group_count; ++number) {
+      const RuleGroup* group = index.group(number);
+      for (size_t op = 0; group != nullptr && op < group->rules.size(); ++op) {
+        if (group->rules[op].empty()) continue;
+        for (const Candidate* c = index.candidates(*group, static_cast<Op>(op)).first(); c->rule() != nullptr; ++c) {
+          usable += !c->is_swapped();
+        }
+      }
+    }
+    EXPECT_GT(usable, index.rules().size() / 2) << name;
+    EXPECT_LT(usable, index.rules().size()) << name;  // Those for the other word size are dropped.
+  }
 }
 
 TEST(RuleBook, RulesThatCannotRunAreErrors) {
