@@ -11,3 +11,18 @@ target_link_libraries(assay_oracle PUBLIC assay::backend ${Z3_LIBRARY} PRIVATE O
 
 file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go)
 assay_embed(assay_oracle go_tree_files ${PROJECT_SOURCE_DIR} ${go_tree_data})
+
+# Cached verdicts lapse when any code that could change one does.
+file(GLOB prover_sources CONFIGURE_DEPENDS smt/*.h smt/*.cpp prove/*.h prove/*.cpp prove/*.txt)
+list(FILTER prover_sources EXCLUDE REGEX "_test\\.cpp$")
+foreach(source ir/signature ir/type lang/program lang/queries lang/term lang/term_arithmetic lang/term_simplify)
+  file(GLOB found ${PROJECT_SOURCE_DIR}/backend/${source}.*)
+  list(APPEND prover_sources ${found})
+endforeach()
+set(prover_version ${PROJECT_BINARY_DIR}/generated/prover_version.inc)
+add_custom_command(
+  OUTPUT ${prover_version}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${prover_version} "-DSOURCES=${prover_sources}" -P ${PROJECT_SOURCE_DIR}/cmake/digest.cmake
+  DEPENDS ${prover_sources}
+  VERBATIM)
+target_sources(assay_oracle PRIVATE ${prover_version})

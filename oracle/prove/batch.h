@@ -1,0 +1,30 @@
+// Proves many rules, on several threads and through the cache.
+#pragma once
+
+#include <filesystem>
+
+#include "oracle/prove/prover.h"
+#include "oracle/prove/rule_groups.h"
+
+namespace assay {
+
+struct BatchOptions {
+  ProverOptions prover;
+  unsigned jobs = 1;
+  std::filesystem::path cache_folder;                       // Empty for no cache.
+  std::function<void(size_t done, size_t total)> progress;  // Called by one thread at a time.
+};
+
+struct RuleReport {
+  const Rule* rule = nullptr;
+  std::string
+      name;  // Fit for a file name, and no other report's: "generic-12", or for later expansions "generic-12-2".
+  Proof proof;
+  std::vector<uint32_t> shadowed_by;  // The lines of earlier rules that leave this one nothing to match.
+  double seconds = 0;                 // Of CPU time.
+};
+
+// In the groups' order.
+std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const BatchOptions& options);
+
+}  // namespace assay

@@ -1,0 +1,18 @@
+// From a model of open types to real ones, so that a counterexample owes nothing to the model of types.
+#pragma once
+
+#include "oracle/prove/encoder.h"
+#include "oracle/smt/model.h"
+
+namespace assay::proving {
+
+// A struct or array whose parts the case leaves open is filled in one of these ways.
+constexpr unsigned type_flavors = 4;
+
+// A case in which every value of the match has a real type like the model's. Its terms are not the encoder's.
+Case concrete_case(Encoder& encoder, const Model& model, unsigned flavor, size_t machine);
+
+// True where the open types are scalars if they can be, and otherwise small.
+Term has_plain_types(Encoder& encoder, bool scalars_only);
+
+}  // namespace assay::proving

@@ -1,0 +1,265 @@
+// What a rule may assume, and what it must establish.
+#include "oracle/prove/encoder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/ir/signature.h"
+#include "oracle/smt/linear.h"
+
+namespace assay::proving {
+
+using Form = Datum::Form;
+using Run = Match::Run;
+
+Encoder::Encoder(const Rule& encoded, Vocabulary& vocabulary, const Theory& theory, size_t machine, Case start)
+    : rule(encoded),
+      scene(vocabulary, theory, machine, std::move(start)),
+      types(scene),
+      typing(scene, types),
+      data(scene, types),
+      semantics(scene, types, typing, data),
+      match(rule, scene, types, typing, data, semantics),
+      host(scene, types, data, semantics, match),
+      logic_(vocabulary.logic) {}
+
+bool Encoder::assume_match() {
+  match.settle_types();
+  for (const Term condition : rule.conditions) {
+    const Term holds = host.import(rule, condition);
+    if (logic_.is_false(holds)) return false;
+    scene.assume(holds);
+  }
+  for (Node node = 0; node < match.size(); ++node) {
+    if (node < rule.match.size() || match.op(node) != Op::Invalid) match.value(node);
+  }
+  assume_effects();
+  note_objects();
+  return std::ranges::none_of(scene.assumptions, [&](Term term) { return logic_.is_false(term); });
+}
+
+void Encoder::assume_effects() {
+  for (const Effects* effects : {&match.root_effects, &match.inner_effects}) {
+    for (const Effects::Requirement& requirement : effects->preconditions) scene.assume(requirement.holds);
+    for (const Effects::Requirement& requirement : effects->alignments) scene.note(requirement.holds);
+    for (const Term specified : effects->specified) scene.assume(specified);
+  }
+  for (const Term passes : match.inner_effects.nil_checks) scene.assume(passes);
+}
+
+void Encoder::note_objects() {
+  std::vector<Node> objects;
+  for (Node node = 0; node < match.size(); ++node) {
+    if (match.op(node) != Op::Addr && match.op(node) != Op::LocalAddr) continue;
+    const Term address = match.value(node).term;
+    scene.fact_contracts.emplace("each symbol has an address of its own, which is not nil");
+    scene.note(logic_.nonzero(address));
+    for (const Node other : objects) {
+      scene.note(logic_.implies(logic_.differ(match.aux(node), match.aux(other)),
+                                logic_.differ(address, match.value(other).term)));
+    }
+    objects.push_back(node);
+  }
+}
+
+// The compiler evaluates a rule on code that may never run, so only what is true of the values' aux may be assumed.
+Term Encoder::crash() {
+  match.settle_types();
+  const Term crashes = host.import(rule, rule.crashes);
+  if (logic_.is_false(crashes)) return crashes;
+  for (Node node = 0; node < rule.match.size(); ++node) {
+    if (match.op(node) == Op::Invalid) continue;
+    const Application value = match.application(node);
+    std::vector<Datum> arguments;
+    for (const Cell type : value.argument_types) {
+      arguments.push_back(data.variable(type, scene.variable(1, "any argument", node, arguments.size())));
+    }
+    Effects effects;
+    semantics.apply(value, arguments, effects);
+    for (const Effects::Requirement& requirement : effects.preconditions) scene.assume(requirement.holds);
+  }
+  return crashes;
+}
+
+void Encoder::require(std::string what, Term failure) {
+  if (!logic_.is_false(failure)) obligations_.push_back({std::move(what), failure});
+}
+
+Cell Encoder::new_value_type(const ResultNode& node, const Application& value) {
+  if (node.type != Term::None) return types.cell_of(host.import(rule, node.type));
+  if (&node == &rule.result.back()) return match.type(0);
+  if (const Type type = default_type(scene.theory.ops[value.op], scene.theory.types)) return types.of(type);
+  throw IllTyped{fmt::format("the new {} needs a <type>", scene.theory.ops[value.op].name)};
+}
+
+// An opaque op may only stand for a root that is the same kind of thing, and be given the same.
+Datum Encoder::evaluate_opaque(const Application& value, std::span<const Datum> arguments) {
+  const OpInfo &info = scene.theory.ops[value.op], &root = scene.theory.ops[match.op(0)];
+  const bool lowers_root = !is_generic(value.op) && info.structure == root.structure &&
+                           info.successors == root.successors && info.structure_index == root.structure_index;
+  const std::vector<Node> given = match.arguments(0);
+  if ((value.op != match.op(0) && !lowers_root) || repeats_root_ || match.application(0).more_arguments ||
+      arguments.size() < given.size()) {
+    throw Unmodelled{fmt::format("a new {} that does not stand for the matched value", info.name)};
+  }
+  repeats_root_ = true;
+  Term differs = logic_.boolean(!info.is_block && arguments.size() != given.size());
+  if (info.aux_int && root.aux_int) differs = logic_.either(differs, logic_.differ(value.aux_int, match.aux_int(0)));
+  if (root.aux == AuxKind::Type) {
+    differs =
+        logic_.either(differs, logic_.boolean(!types.are_same(types.cell_of(value.aux), types.cell_of(match.aux(0)))));
+  } else if (root.aux != AuxKind::None) {
+    differs = logic_.either(differs, logic_.differ(value.aux, match.aux(0)));
+  }
+  for (size_t i = 0; i < given.size(); ++i) {
+    typing.check_replacement(match.type(given[i]), arguments[i].type);
+    differs = logic_.either(differs, data.differs(match.value(given[i]), arguments[i]));
+  }
+  require(fmt::format("the new {} is not given what the matched {} was", info.name, root.name), differs);
+  typing.check_replacement(match.type(0), value.type);
+  return match.value(0);
+}
+
+Datum Encoder::result_as_seen(size_t index, Term use) {
+  return rule.result[index].kind == ResultNode::Kind::New ? data.disturb(result_values[index], use)
+                                                          : result_values[index];
+}
+
+Datum Encoder::evaluate_new(size_t index) {
+  const ResultNode& node = rule.result[index];
+  const OpInfo& info = scene.theory.ops[node.op];
+  const auto import = [&](Term term) { return term == Term::None ? scene.number(0) : host.import(rule, term); };
+  Application& value = result_applications[index];
+  value = {.op = node.op, .side = Side::Result, .aux_int = import(node.aux_int), .aux = import(node.aux)};
+  value.name = scene.variable(1, "result", index);
+  value.type = new_value_type(node, value);
+  std::vector<Datum> arguments;
+  for (const uint16_t argument : node.args) {
+    arguments.push_back(result_as_seen(argument, scene.variable(1, "use", index, arguments.size())));
+    value.argument_types.push_back(arguments.back().type);
+  }
+  typing.check(value);
+  if (info.structure == Structure::Phi &&
+      (match.op(0) != Op::Phi || match.has_more_arguments(0) || match.arguments(0).size() != arguments.size())) {
+    throw Unmodelled{"a new phi that does not take the place of one with as many arguments"};
+  }
+  if (info.aux_int) {
+    const unsigned width = operand_bits(info.aux_int->operand, scene.machine.word_size);
+    const Term canonical = logic_.resize(logic_.fit(value.aux_int, width), 64, width != 1);
+    require(fmt::format("the auxint of the new {} is out of range", info.name),
+            logic_.differ(value.aux_int, canonical));
+  }
+  return semantics.is_opaque(node.op) ? evaluate_opaque(value, arguments)
+                                      : semantics.apply(value, arguments, result_effects);
+}
+
+// The match may be run exactly, or with its inner values as the result sees them; the result must agree with one.
+Term Encoder::root_differs() {
+  const size_t last = rule.result.size() - 1;
+  Datum found = result_values[last];
+  typing.check_replacement(match.type(0), found.type);
+  if (rule.swaps_successors) {
+    if (found.form != Form::Bits) return logic_.boolean(true);
+    found.term = logic_.binary(TermKind::Xor, found.term, logic_.constant(8, 1));
+  }
+  if (types.identity(found.type) != types.identity(match.type(0)))
+    found = result_as_seen(last, scene.variable(1, "last use"));
+
+  Term differs = logic_.boolean(true);
+  for (const Run run : {Run::Exact, Run::Disturbed}) {
+    if (run == Run::Disturbed && !reuses_inner_value_) break;
+    Datum wanted = match.value(0, run);
+    differs = logic_.both(differs, data.differs(wanted, found));
+    if (scene.conventions.values == Conventions::Values::WholeRegisters &&
+        types.is_within(wanted.type, sorts::integral)) {
+      wanted.term = data.reload(data.bits(wanted, scene.word_bits), wanted.type);
+      // A new root will be reloaded just as the old one was, so it must be the same before that.
+      if (rule.result[last].kind != ResultNode::Kind::New) differs = logic_.both(differs, data.differs(wanted, found));
+    }
+  }
+  assume_effects();
+  return differs;
+}
+
+void Encoder::require_effects() {
+  for (const auto* requirements : {&result_effects.preconditions, &result_effects.alignments}) {
+    for (const auto& [op, what, holds] : *requirements) {
+      require(fmt::format("the new {} {}", scene.theory.ops[op].name, what), logic_.negation(holds));
+    }
+  }
+
+  const auto all = [&](std::span<const Term> terms) {
+    Term result = logic_.boolean(true);
+    for (const Term term : terms) result = logic_.both(result, term);
+    return result;
+  };
+  require("the result panics where the match does not, or the reverse",
+          logic_.differ(all(match.root_effects.nil_checks), all(result_effects.nil_checks)));
+  if (semantics.is_opaque(match.op(0)) && !repeats_root_) {
+    require(fmt::format("the result does not do what the {} did", scene.theory.ops[match.op(0)].name),
+            logic_.boolean(true));
+  }
+
+  const Term index = scene.variable(scene.word_bits, "byte");
+  for (const Effects::Access& access : result_effects.accesses) {
+    Term stray = logic_.below(index, access.count);
+    for (const Effects* effects : {&match.root_effects, &match.inner_effects}) {
+      for (const Effects::Access& allowed : effects->accesses) {
+        if (access.writes && !allowed.writes) continue;
+        const Term offset =
+            LinearSum(logic_, scene.word_bits).add(access.address).add(index).subtract(allowed.address).to_term();
+        stray = logic_.both(stray, logic_.negation(logic_.below(offset, allowed.count)));
+      }
+    }
+    require(fmt::format("the result {0} memory that the match does not {1}", access.writes ? "writes" : "reads",
+                        access.writes ? "write" : "touch"),
+            stray);
+  }
+}
+
+std::vector<Obligation> Encoder::obligations() {
+  result_applications.resize(rule.result.size());
+  try {
+    for (size_t i = 0; i < rule.result.size(); ++i) {
+      const ResultNode& node = rule.result[i];
+      if (node.kind == ResultNode::Kind::New) {
+        result_values.push_back(evaluate_new(i));
+        continue;
+      }
+      const std::optional<Node> reused =
+          node.kind == ResultNode::Kind::Matched ? node.matched : match.node_of(host.import(rule, node.value));
+      if (!reused) throw IllTyped{"the result uses a value that is not there"};
+      if (match.resolve(*reused) == 0) throw IllTyped{"the result uses the value that it replaces"};
+      const bool is_disturbed = scene.conventions.in_registers() && match.op(*reused) != Op::Invalid;
+      reuses_inner_value_ |= is_disturbed;
+      result_values.push_back(match.as_seen(*reused, is_disturbed ? Run::Disturbed : Run::Exact));
+    }
+    const Term differs = root_differs();
+    require_effects();
+    require(scene.theory.ops[match.op(0)].is_block ? "the result takes the other branch" : "the result differs",
+            differs);
+  } catch (const IllTyped& error) {
+    return {{error.why, logic_.boolean(true)}};
+  }
+  return obligations_;
+}
+
+void for_each_case(const Rule& rule, Vocabulary& vocabulary, const Theory& theory, size_t machine, Case start,
+                   const std::function<bool(Encoder&)>& visit) {
+  constexpr size_t most_cases = 20'000;
+  std::vector<Case> pending;
+  pending.push_back(std::move(start));
+  for (size_t visited = 0; !pending.empty(); ++visited) {
+    if (visited == most_cases) throw Unmodelled{fmt::format("more than {} cases of types and ops", most_cases)};
+    Encoder encoder(rule, vocabulary, theory, machine, std::move(pending.back()));
+    pending.pop_back();
+    try {
+      if (!visit(encoder)) return;
+    } catch (Split& split) {
+      std::move(split.cases.rbegin(), split.cases.rend(), std::back_inserter(pending));
+    }
+  }
+}
+
+}  // namespace assay::proving

@@ -1,0 +1,142 @@
+// The text and JSON of `assay prove`.
+#include "oracle/prove/report.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace assay {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::pair<std::string, std::string> identity(std::string_view file, std::string_view rule) {
+  return {std::filesystem::path(file).filename(), std::string(rule)};
+}
+
+std::string_view verdict_name(const RuleReport& report) {
+  return verdict_names[static_cast<size_t>(report.proof.verdict)];
+}
+
+std::array<size_t, std::size(verdict_names)> count_verdicts(std::span<const RuleReport> reports) {
+  std::array<size_t, std::size(verdict_names)> counts{};
+  for (const RuleReport& report : reports) ++counts[static_cast<size_t>(report.proof.verdict)];
+  return counts;
+}
+
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (const char c : lines) text += text.empty() || text.back() == '\n' ? std::string("  ") + c : std::string(1, c);
+  return text;
+}
+
+std::string rules_path(const std::string& case_path) {
+  return std::filesystem::path(case_path).replace_extension(".rules");
+}
+
+std::string replay_command(const RuleReport& report, const std::string& case_path) {
+  const std::string& target = report.proof.case_target;
+  return fmt::format("assay check {} --rules {}{}", case_path, rules_path(case_path),
+                     target.empty() ? "" : " --targets " + target);
+}
+
+}  // namespace
+
+Baseline::Baseline(const SourceFile& json) {
+  try {
+    const Json run = Json::parse(json.text);
+    for (const Json& entry : run.at("rules").get_ref<const Json::array_t&>()) {
+      const auto rule = identity(entry.at("file").get<std::string>(), entry.at("rule").get<std::string>());
+      if (entry.at("verdict") == "refuted") refuted_.insert(rule);
+      if (entry.contains("crash")) crashing_.insert(rule);
+    }
+  } catch (const Json::parse_error& error) {
+    throw InputError(advance({json.name, 1, 1}, json.text, std::min(error.byte - 1, json.text.size())),
+                     "a baseline must be JSON");
+  } catch (const Json::exception&) {
+    throw InputError({json.name, 1, 1}, "a baseline must be the output of `assay prove --json`");
+  }
+}
+
+bool Baseline::has_new_fault(const RuleReport& report) const {
+  const auto rule = identity(report.rule->position.file, report.rule->text);
+  return (report.proof.verdict == Verdict::Refuted && !refuted_.contains(rule)) ||
+         (!report.proof.crash.empty() && !crashing_.contains(rule));
+}
+
+std::vector<std::string> write_cases(std::span<const RuleReport> reports, const std::filesystem::path& folder) {
+  const auto write = [&](const std::string& path, const std::string& text) {
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    if (!(std::ofstream(path) << text << std::flush)) throw InputError(fmt::format("cannot write {}", path));
+  };
+  std::vector<std::string> paths;
+  for (const RuleReport& report : reports) {
+    const std::string& path = paths.emplace_back(report.proof.case_text.empty() ? "" : folder / (report.name + ".ssa"));
+    if (path.empty()) continue;
+    write(path, fmt::format("// A counterexample to {}\n{}", report.rule->text, report.proof.case_text));
+    write(rules_path(path), report.rule->text + "\n");
+  }
+  return paths;
+}
+
+std::string reports_to_text(std::span<const RuleReport> reports, std::span<const std::string> cases,
+                            const Baseline& baseline, bool everything) {
+  std::string text;
+  size_t shadowed = 0, crashing = 0;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const RuleReport& report = reports[i];
+    const Proof& proof = report.proof;
+    if (!everything && proof.verdict == Verdict::Proved && proof.crash.empty() && report.shadowed_by.empty()) continue;
+    const bool is_known_fault =
+        (proof.verdict == Verdict::Refuted || !proof.crash.empty()) && !baseline.has_new_fault(report);
+    text += fmt::format("{}:{}: {}{}{}{}\n    {}\n", report.rule->position.file, report.rule->position.line,
+                        verdict_name(report), is_known_fault ? " (in the baseline)" : "",
+                        proof.reason.empty() ? "" : ": ", proof.reason, report.rule->text);
+    for (const std::string& contract : proof.contracts) text += fmt::format("  leans on: {}\n", contract);
+    for (const uint32_t line : report.shadowed_by)
+      text += fmt::format("  never fires: the rule at line {} comes first\n", line);
+    text += indented(proof.counterexample);
+    if (!cases[i].empty()) text += fmt::format("  replay: {}\n", replay_command(report, cases[i]));
+    if (!proof.crash.empty()) text += "  can crash the compiler, on this " + indented(proof.crash).substr(2);
+    shadowed += !report.shadowed_by.empty();
+    crashing += !proof.crash.empty();
+  }
+  text += fmt::format("{} rule{}:", reports.size(), reports.size() == 1 ? "" : "s");
+  const auto counts = count_verdicts(reports);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (i == 0 || counts[i] != 0) text += fmt::format("{} {} {}", i == 0 ? "" : ",", counts[i], verdict_names[i]);
+  }
+  if (shadowed != 0) text += fmt::format("; {} shadowed", shadowed);
+  if (crashing != 0) text += fmt::format("; {} can crash the compiler", crashing);
+  return text + "\n";
+}
+
+std::string reports_to_json(std::span<const RuleReport> reports, std::span<const std::string> cases) {
+  Json run{{"rules", Json::array()}, {"counts", Json::object()}};
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const RuleReport& report = reports[i];
+    Json entry{{"file", report.rule->position.file},
+               {"line", report.rule->position.line},
+               {"rule", report.rule->text},
+               {"verdict", verdict_name(report)},
+               {"seconds", std::round(report.seconds * 1e4) / 1e4}};
+    const auto add = [&](const char* key, const auto& value) {
+      if (!value.empty()) entry[key] = value;
+    };
+    add("reason", report.proof.reason);
+    add("contracts", report.proof.contracts);
+    add("counterexample", report.proof.counterexample);
+    add("case", cases[i]);
+    add("replay", cases[i].empty() ? "" : replay_command(report, cases[i]));
+    add("shadowed_by", report.shadowed_by);
+    add("crash", report.proof.crash);
+    run["rules"].push_back(std::move(entry));
+  }
+  const auto counts = count_verdicts(reports);
+  for (size_t i = 0; i < counts.size(); ++i) run["counts"][std::string(verdict_names[i])] = counts[i];
+  return run.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace assay

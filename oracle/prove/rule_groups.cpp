@@ -1,0 +1,88 @@
+// Which conventions each file of rules is held to.
+#include "oracle/prove/rule_groups.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "backend/target/target.h"
+#include "oracle/gotree/go_tree.h"
+
+namespace assay {
+namespace {
+
+RuleReader make_reader(const Target* target) {
+  return target == nullptr ? RuleReader(generic_ops())
+                           : RuleReader(*target->ops, absl::AsciiStrToUpper(std::string(target->name())));
+}
+
+bool is_in_set(std::string_view path, const std::string& set) {
+  return path.find("/" + set + "/") != std::string_view::npos || path.ends_with("/" + set + ".rules");
+}
+
+bool uses_machine_op(const Rule& rule) {
+  const auto is_machine_op = [](const auto& node) { return !is_generic(node.op); };
+  return rule.unsupported.empty() &&
+         (std::ranges::any_of(rule.match, is_machine_op) || std::ranges::any_of(rule.result, is_machine_op));
+}
+
+}  // namespace
+
+std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std::string> sets) {
+  std::vector<RuleFile> files = builtin_rule_files();
+  std::erase_if(files, [&](const RuleFile& file) {
+    return target != nullptr && file.target != nullptr && file.target != target;
+  });
+  for (const std::string& set : sets) {
+    if (std::ranges::none_of(files, [&](const RuleFile& file) { return is_in_set(file.source.name, set); })) {
+      throw InputError(fmt::format("no built-in rules are in a folder or file named `{}`", set));
+    }
+  }
+  std::map<std::pair<RuleSet, const Target*>, std::shared_ptr<const Theory>> theories;
+  std::vector<RuleGroup> groups;
+  for (const RuleFile& file : files) {
+    const auto has_file = [&](const std::string& set) { return is_in_set(file.source.name, set); };
+    if (!sets.empty() && std::ranges::none_of(sets, has_file)) continue;
+    std::shared_ptr<const Theory>& theory = theories[{file.set, file.target}];
+    if (!theory) theory = make_theory(file.set, file.target);
+    groups.push_back({theory, make_reader(file.target).read(file.source)});
+  }
+  return groups;
+}
+
+RuleGroup user_group(const SourceFile& file, const Target* target) {
+  const std::filesystem::path path = std::filesystem::absolute(file.name).lexically_normal();
+  for (const RuleFile& builtin : builtin_rule_files()) {
+    if (path.native().ends_with("/" + std::string(builtin.source.name))) {
+      return {make_theory(builtin.set, builtin.target), make_reader(builtin.target).read(file)};
+    }
+  }
+  std::vector<Rule> rules = make_reader(target).read(file);
+  const RuleSet machine_set = path.filename().native().starts_with("late") ? RuleSet::Late : RuleSet::Lower;
+  return {make_theory(std::ranges::any_of(rules, uses_machine_op) ? machine_set : RuleSet::Generic, target),
+          std::move(rules)};
+}
+
+std::vector<std::string> default_go_sets(const GoTree& tree) {
+  std::vector<std::string> sets = tree.sets();
+  std::erase_if(sets, [&](const std::string& set) { return !tree.is_generic(set); });
+  return sets;
+}
+
+RuleGroup go_group(GoTree& tree, std::string_view set, const SourceFile* draft) {
+  std::vector<Rule> rules = draft == nullptr ? tree.read(set) : tree.read(set, *draft);
+  if (!tree.is_generic(set)) {
+    for (Rule& rule : rules) {
+      if (rule.unsupported.empty()) rule.unsupported = "the conventions of Go's machine rules";
+    }
+  }
+  const bool splits_integers = set == "dec64";
+  return {std::make_shared<Theory>(tree.ops(set), every_machine(splits_integers ? 4 : 0),
+                                   Conventions{.decomposed = splits_integers, .go = true}),
+          std::move(rules)};
+}
+
+}  // namespace assay
