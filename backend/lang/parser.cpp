@@ -95,7 +95,7 @@ class Parser {
   }
   Node* make(NodeKind kind, Node* a = nullptr) {
     return new (arena_.allocate(sizeof(Node), alignof(Node)))
-        Node{.kind = kind, .operation = token_.kind, .at = token_.text.data(), .text = token_.text, .a = a};
+        Node{.kind = kind, .operation = token_.kind, .at = start_of(token_.text), .text = token_.text, .a = a};
   }
   Node* unknown(std::string_view what) {
     Node* node = make(NodeKind::Unknown);
@@ -293,7 +293,7 @@ class Parser {
       field->flag = accept(Ellipsis);
       field->a = types();
       list.add(field);
-      if (field->a->kind != NodeKind::Name || !(starts_type() || token_.kind == Ellipsis)) continue;
+      if (field->a->kind != NodeKind::Name || (!starts_type() && token_.kind != Ellipsis)) continue;
       field->flag = accept(Ellipsis);
       Node* shared = types();
       for (Node* named = *untyped; named != nullptr; named = named->next) {
@@ -455,7 +455,8 @@ class Parser {
       }
       expect(Colon, "`:`");
       clause->b = statements();
-      if ((clause->flag = accept("fallthrough"))) accept(Semicolon);
+      clause->flag = accept("fallthrough");
+      accept(Semicolon);
       cases.add(clause);
     }
     node->c = cases.first;

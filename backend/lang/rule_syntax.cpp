@@ -66,7 +66,7 @@ class RuleParser {
   const Node* expression(std::string_view text) {
     if (!text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character)) {
       return new (arena_.allocate(sizeof(Node), alignof(Node)))
-          Node{.kind = NodeKind::Name, .at = text.data(), .text = text};
+          Node{.kind = NodeKind::Name, .at = start_of(text), .text = text};
     }
     const Node* node = parse_expressions(text, arena_);
     if (node->next != nullptr) fail(node->next->at, "expected one expression");
