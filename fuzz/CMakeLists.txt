@@ -1,5 +1,5 @@
 assay_component(fuzz)
 find_package(OpenSSL REQUIRED)
 target_link_libraries(assay_fuzz PUBLIC assay::oracle assay::reports OpenSSL::Crypto)
-target_sources(assay_fuzz PRIVATE exec/guest.h)
 assay_embed(assay_fuzz go_harness_files ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/go/harness.go)
+include(exec/guest/guests.cmake)

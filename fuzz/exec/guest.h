@@ -8,7 +8,7 @@ namespace assay {
 
 struct GuestRun {
   const Invocation* invocation;
-  // The interpreter's outcome, which scripts the replies of external functions. May be null.
+  // The interpreter's outcome, which bounds the run's time and its external calls. May be null.
   const Outcome* reference;
   Outcome* outcome;  // Overwritten.
 };
@@ -36,5 +36,8 @@ class Guest {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// Starts the target's guest and ends it again. Returns what is missing or went wrong, or "" if nothing did.
+std::string why_guest_cannot_start(const Target& target);
 
 }  // namespace assay
