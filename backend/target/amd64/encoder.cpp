@@ -280,17 +280,17 @@ class Encoder final : public Instructions {
     with_immediate(bits(v), 0xc7, 0, memory(v, 0, operand(v, 1)), v->aux_int >> 32);
   }
 
-  void load_op(const Value* v) { instruction(bits(v), operand(v, 1) << 3 | 3, out(v), memory(v, 1)); }
-  void float_load_op(const Value* v) { vex(32, operand(v, 0), out(v), in(v, 0), memory(v, 1)); }
+  void load_op(const Value* v) { instruction(bits(v), operand(v, 1) << 3 | 3, out(v), memory(v, 1, operand(v, 2))); }
+  void float_load_op(const Value* v) { vex(32, operand(v, 0), out(v), in(v, 0), memory(v, 1, operand(v, 1))); }
 
   void modify(const Value* v) {
     before_access();
-    instruction(bits(v), operand(v, 1) << 3 | (bits(v) != 8), in(v, 1), memory(v, 0));
+    instruction(bits(v), operand(v, 1) << 3 | (bits(v) != 8), in(v, v->arg_count() - 2), memory(v, 0, operand(v, 2)));
   }
 
   void modify_immediate(const Value* v) {
     before_access();
-    arithmetic(bits(v), operand(v, 1), memory(v, 0), v->aux_int >> 32);
+    arithmetic(bits(v), operand(v, 1), memory(v, 0, operand(v, 2)), v->aux_int >> 32);
   }
 
   // In 16-byte steps, the last of which may overlap the one before.

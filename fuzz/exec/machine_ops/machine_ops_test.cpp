@@ -3,19 +3,16 @@
 
 #include <gtest/gtest.h>
 
-#include "backend/passes/compiler.h"
 #include "backend/source/embedded.h"
 #include "backend/target/target.h"
+#include "fuzz/campaign/subject.h"
 
 namespace assay {
 namespace {
 
 MachineOpReport check(const Target& target, const Target& table, std::span<const Op> ops) {
-  const RuleBook book(target, {});
-  Compiler compiler(target, book);
-  std::vector<MachineCode> runtime;
-  for (const Function* routine : runtime_module().functions()) compiler.compile(*routine, runtime.emplace_back());
-  Guest guest(target, runtime);
+  const Subject subject(target, {});
+  Guest guest(target, subject.runtime);
   return check_machine_ops(table, guest, ops, 1);
 }
 
