@@ -8,7 +8,8 @@ namespace {
 
 // In edges followed. Ordinary functions never spend even the first.
 constexpr int64_t budget_for_function = 1 << 16;
-constexpr int64_t budget_for_use = 12;
+constexpr int64_t budget_for_use = 4;
+constexpr int64_t points_for_edge = 8;  // To guess what a value will cost before starting on it.
 
 constexpr int max_loops_considered = 4;
 
@@ -49,8 +50,8 @@ Liveness::Liveness(const Function& f, const LinearOrder& order)
   for (Value* v : travellers_) {
     Range& range = ranges_[v->id];
     budget += budget_for_use * (range.use_count + 1);
-    if (trace(v, budget)) continue;
-    range.assumed_until = order.last_needed(range.definition, last_use(v), block_at_[last_use(v)]) + 1;
+    const Point last = order.last_needed(range.definition, last_use(v), block_at_[last_use(v)]);
+    if (last - range.definition > points_for_edge * budget || !trace(v, budget)) range.assumed_until = last + 1;
   }
 }
 

@@ -31,6 +31,7 @@ class Liveness {
 
   Point definition(const Value* v) const { return ranges_[v->id].definition; }  // A phi's is its block's start.
   Point last_use(const Value* v) const;
+  Point assumed_until(const Value* v) const { return ranges_[v->id].assumed_until; }  // 0 if it was traced.
   // The values that were traced to the start of one of the block's successors.
   template <class Visit>
   void for_each_live_out(const Block* b, Visit&& visit) const {

@@ -80,6 +80,7 @@ void Preferences::note_obstacle(const Value* v, Point point, bool cold) {
 
 void Preferences::pass_wishes_back(const Value* v, Point point) {
   Wishes& own = values_[v->id];
+  if (const Point until = liveness_.assumed_until(v); until != 0) own.crossed |= between(point, until);
   if (own.phi != nullptr) {
     own.crossed |= values_[own.phi->id].crossed;
     if (own.fixed_use == 0) own.fixed_use = values_[own.phi->id].fixed_use;
