@@ -1,6 +1,7 @@
 // The allocator and its checker against each other, on generated functions and with registers made scarce.
 #include "oracle/validate/allocation.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -20,6 +21,70 @@ namespace assay {
 PassFunction allocate_registers;
 
 namespace {
+
+// A random graph, irreducible more often than not, in which every block has a phi for each of many variables and then
+// shuffles them. It need not terminate: it is only checked.
+std::string tangle(std::mt19937& random) {
+  const size_t blocks = 2 + random() % 10;
+  const size_t variables = 2 + random() % 40;
+  const auto is_float = [](size_t variable) { return variable % 2 != 0; };
+  const auto type = [&](size_t variable) { return is_float(variable) ? "float32" : "uint32"; };
+  std::vector<std::vector<size_t>> predecessors(blocks + 1);
+  std::vector<std::vector<size_t>> at_end(blocks);
+  std::vector<std::string> bodies(blocks);
+  for (size_t b = 0; b < blocks; ++b) {
+    std::vector<size_t>& values = at_end[b];
+    for (size_t i = 0; i < variables; ++i) values.push_back(1000 * (b + 1) + i);
+    for (size_t step = 0, steps = random() % variables; step < steps; ++step) {
+      const size_t i = random() % variables;
+      const size_t j = random() % (variables / 2) * 2 + i % 2;
+      const size_t fresh = 1000 * (b + 1) + 100 + step;
+      switch (random() % 12) {
+        case 0: values[i] = values[j]; continue;
+        case 1: values[i] = is_float(i) ? 4 : 3; continue;
+        case 2:
+          bodies[b] +=
+              fmt::format("v{} = Sub32{} <{}> v{} v{}\n", fresh, is_float(i) ? "F" : "", type(i), values[i], values[j]);
+          break;
+        case 3:
+          bodies[b] += fmt::format("v{} = {} <{}> v{} v{}\n", fresh, is_float(i) ? "Mul32F" : "Hmul32u", type(i),
+                                   values[i], values[j]);
+          break;
+        default: std::swap(values[i], values[j]); continue;
+      }
+      values[i] = fresh;
+    }
+    const size_t other = 1 + random() % blocks;
+    bodies[b] += fmt::format("v{0} = Less32U <bool> v{1} v2\nIf v{0} -> b{2} b{3}\n", 1000 * (b + 1) + 999, values[0],
+                             b + 2, other + 1);
+    predecessors[b + 1].push_back(b);
+    predecessors[other].push_back(b);
+  }
+
+  std::string text =
+      "var out [64]uint32\nfunc f(x uint32)\nb1:\nv1 = InitMem <mem>\nv2 = Arg <uint32> {x}\n"
+      "v3 = Const32 <uint32> [7]\nv4 = Const32F <float32> [2]\nv5 = SB <uintptr>\nv6 = Addr <*uint32> {out} v5\n";
+  const auto address = [](size_t label, size_t i) {
+    return fmt::format("v{} = OffPtr <*uint32> [{}] v6\n", label, 4 * i);
+  };
+  for (size_t i = 0; i < variables; ++i) {
+    text += address(100 + i, i) + fmt::format("v{} = Load <{}> v{} v1\n", 1000 + i, type(i), 100 + i);
+  }
+  for (size_t b = 1; b <= blocks; ++b) {
+    text += bodies[b - 1] + fmt::format("b{}: <-", b + 1);
+    for (const size_t from : predecessors[b]) text += fmt::format(" b{}", from + 1);
+    for (size_t i = 0; i < variables; ++i) {
+      text += fmt::format("\nv{} = Phi <{}>", 1000 * (b + 1) + i, type(i));
+      for (const size_t from : predecessors[b]) text += fmt::format(" v{}", at_end[from][i]);
+    }
+    text += "\n";
+  }
+  for (size_t i = 0; i < variables; ++i) {
+    text += fmt::format("v{} = Store <mem> {{{}}} v{} v{} v{}\n", 201 + i, type(i), 100 + i, 1000 * (blocks + 1) + i,
+                        i == 0 ? 1 : 200 + i);
+  }
+  return text + fmt::format("Ret v{}\n", 200 + variables);
+}
 
 class Allocations : public testing::TestWithParam<std::string_view> {
  protected:
@@ -83,6 +148,20 @@ TEST_P(Allocations, AreRightUnderPressure) {
         [&](const Value* v) { stack_phis += v->op == Op::Phi && after_.locations[v->id].slot != nullptr; });
   }
   EXPECT_GT(stack_phis, 0);
+}
+
+TEST_P(Allocations, AreRightWhenPhisAreShuffled) {
+  int temporaries = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    const std::string text = tangle(random_);
+    const std::unique_ptr<Module> module = parse_module({"tangle.ssa", text});
+    schedule(*module->functions()[0], trial % 2 == 0 ? scarce_ : target_);
+    ASSERT_NO_FATAL_FAILURE(allocate_and_check()) << text;
+    after_.for_each_value([&](const Value* v) {
+      temporaries += v->op == Op::LoadReg && v->arg(0)->op == Op::StoreReg && v->arg(0)->arg(0)->op == Op::LoadReg;
+    });
+  }
+  EXPECT_GT(temporaries, 0);
 }
 
 // Any order in which a block follows one of its predecessors is kept, though it scatters the loops.
