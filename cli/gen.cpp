@@ -4,6 +4,8 @@
 #include "backend/ir/text.h"
 #include "cli/command.h"
 #include "fuzz/gen/generator.h"
+#include "fuzz/gen/shapes.h"
+#include "fuzz/go/export.h"
 
 namespace assay {
 namespace {
@@ -17,23 +19,38 @@ class GenCommand : public Command {
     options.number("--first", first_, 0, INT64_MAX, "The number of the first (default: 0)");
     options.number("--size", size_, 1, GeneratorOptions::max_size,
                    "About how many values a function has (default: 100)");
+    options.text("--emit", emit_, "ssa, or go for one complete package main (default: ssa)");
+    options.text("--shape", shape_, "A plain function for scaling tests instead: chain, nest, switch or block");
   }
 
   Status run() override {
+    if (emit_ != "ssa" && emit_ != "go") throw InputError(fmt::format("--emit: `{}` is neither ssa nor go", emit_));
+    if (!shape_.empty() && count_.value_or(1) != 1)
+      throw InputError("--shape gives one function, so it takes no --count");
     GeneratorOptions options;
     options.size = size_.value_or(options.size);
     Generator generator(options);
-    Module module;
+    std::deque<Module> modules(1);  // The text is printed as it is made, but a Go program needs them all at once.
+    std::vector<const Module*> programs;
     for (uint64_t i = 0; i < count_.value_or(1); ++i) {
+      Module& module = emit_ == "go" ? modules.emplace_back() : modules.back();
       module.clear();
-      generator.generate(seed_.value_or(1), first_.value_or(0) + i, module);
-      fmt::print("{}{}", i == 0 ? "" : "\n", to_string(module));
+      shape_.empty() ? generator.generate(seed_.value_or(1), first_.value_or(0) + i, module)
+                     : add_shape(shape_, options.size, module);
+      if (emit_ == "go") {
+        programs.push_back(&module);
+      } else {
+        fmt::print("{}{}", i == 0 ? "" : "\n", to_string(module));
+      }
     }
+    if (emit_ == "go") fmt::print("{}", export_to_go(programs));
     return Status::Ok;
   }
 
  private:
   std::optional<uint64_t> seed_, count_, first_, size_;
+  std::string emit_ = "ssa";
+  std::string shape_;
 };
 
 }  // namespace

@@ -73,10 +73,10 @@ const Function& Compiler::run_passes(const Function& source, const CompileOption
       function_.scratch.reset();
       pass_functions[i](function_, context);
       if (options.verify_each_pass) verify(function_);
+      if (options.after_pass) options.after_pass(pass, function_);
     } catch (const CompilerFault& fault) {
       throw PassFault(pass.name, describe(fault));
     }
-    if (options.after_pass) options.after_pass(pass, function_);
   }
   return function_;
 }

@@ -22,7 +22,7 @@ struct CompileOptions {
   std::optional<size_t> stop_after;
   std::vector<size_t> disabled_passes;  // Optional ones only.
   std::function<void(const PassInfo& pass)> before_pass;
-  std::function<void(const PassInfo& pass, const Function& f)> after_pass;
+  std::function<void(const PassInfo& pass, const Function& f)> after_pass;  // May raise CompilerFault.
 };
 
 // A CompilerFault, with the pass that it came from.

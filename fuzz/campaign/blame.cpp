@@ -12,7 +12,9 @@ Blamer::Blamer(const Subject& subject)
 // Runs the pipeline up to `last_pass`, which may apply only `allowance` rules over all the functions.
 Blamer::Verdict Blamer::judge(size_t last_pass, uint64_t allowance) {
   Rewriter& rewriter = compiler_.rewriter();
-  CompileOptions options{.stop_after = last_pass};
+  CompileOptions options = scrutiny_.options();
+  options.stop_after = last_pass;
+  options.verify_each_pass = false;  // The earlier ones have been.
   options.before_pass = [&](const PassInfo& pass) {
     if (&pass == &pipeline()[last_pass]) rewriter.allowance = allowance - rewrites_;
   };

@@ -1,6 +1,7 @@
 // Finds the pass, and the rule, that first makes a module go wrong.
 #pragma once
 
+#include "fuzz/campaign/scrutiny.h"
 #include "fuzz/campaign/subject.h"
 #include "oracle/interp/interpreter.h"
 
@@ -28,6 +29,7 @@ class Blamer {
 
   const Subject& subject_;
   Compiler compiler_;
+  Scrutiny scrutiny_;
   Interpreter interpreter_;
   std::deque<Function> bodies_;
   const Module* module_ = nullptr;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backend/ir/text.h"
+#include "fuzz/campaign/scrutiny.h"
 #include "fuzz/exec/guest.h"
 
 namespace assay {
@@ -37,6 +38,7 @@ struct Checker::Lane {
 
   const Subject& subject;
   Compiler compiler;
+  Scrutiny scrutiny;
   Interpreter interpreter;
   std::optional<Guest> guest;
 
@@ -92,7 +94,7 @@ Tally Checker::check(std::span<const Job> jobs) {
 
 void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
   lane.jobs.resize(std::max(lane.jobs.size(), jobs.size()));
-  CompileOptions options;
+  const CompileOptions plain;
   for (size_t job = 0; job < jobs.size(); ++job) {
     const Module& module = *jobs[job].module;
     Lane::Compiled& compiled = lane.jobs[job];
@@ -101,7 +103,7 @@ void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
     if (compiled.absent) continue;
     compiled.checked.assign(module.symbols().size(), false);
     compiled.failed = compiled.checked;
-    options.verify_each_pass = jobs[job].verify;
+    const CompileOptions& options = jobs[job].verify ? lane.scrutiny.options() : plain;
     for (size_t i = 0; i < module.functions().size(); ++i) {
       try {
         lane.compiler.compile(*module.functions()[i], compiled.code[i], options);
