@@ -133,8 +133,8 @@ struct Rewriter::State {
 
   bool apply_first_match(Value* v) {
     const auto op = static_cast<size_t>(v->op);
-    if (group->roots[op] == RuleGroup::Root::NoRules) return false;
-    match.start(v, group->roots[op] == RuleGroup::Root::HasTypeAux);
+    if (group->roots[op] == RuleTable::Root::NoRules) return false;
+    match.start(v, group->roots[op] == RuleTable::Root::HasTypeAux);
     const uint64_t key = Candidate::key_of(match);
     const Candidate*& first = first_candidates[op];
     if (first == nullptr) first = index.candidates(*group, v->op).first();
@@ -166,7 +166,7 @@ struct Rewriter::State {
   Rewriter& owner;
   const RuleIndex& index;
   Function* f = nullptr;
-  const RuleGroup* group = nullptr;
+  const RuleTable* group = nullptr;
   bool folds = false;
   // By op: this thread's shortcut into the index.
   std::array<std::vector<const Candidate*>, RuleIndex::group_count> candidates_by_group;

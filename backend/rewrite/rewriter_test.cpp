@@ -200,7 +200,7 @@ TEST(RuleBook, EveryBuiltInRuleCompiles) {
     const RuleIndex index(find_target(name), {});
     size_t usable = 0;
     for (size_t number = 0; number < RuleIndex::group_count; ++number) {
-      const RuleGroup* group = index.group(number);
+      const RuleTable* group = index.group(number);
       for (size_t op = 0; group != nullptr && op < group->rules.size(); ++op) {
         if (group->rules[op].empty()) continue;
         for (const Candidate* c = index.candidates(*group, static_cast<Op>(op)).first(); c->rule() != nullptr; ++c) {

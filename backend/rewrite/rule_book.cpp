@@ -76,7 +76,7 @@ RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rule
   for (size_t number = 0; number < user_count_; ++number) candidates(*groups_[user_group], rules_[number].match[0].op);
 }
 
-const CandidateList& RuleIndex::candidates(const RuleGroup& group, Op root) const {
+const CandidateList& RuleIndex::candidates(const RuleTable& group, Op root) const {
   return group.candidates[static_cast<size_t>(root)].get([&] {
     const std::vector<uint32_t>& numbers = group.rules[static_cast<size_t>(root)];
     auto list = std::make_unique<CandidateList>(numbers.size());
@@ -99,12 +99,12 @@ void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
   }
 }
 
-void RuleIndex::add_to_group(std::unique_ptr<RuleGroup>& group, uint32_t number) const {
-  if (!group) group = std::make_unique<RuleGroup>(ops_.size());
+void RuleIndex::add_to_group(std::unique_ptr<RuleTable>& group, uint32_t number) const {
+  if (!group) group = std::make_unique<RuleTable>(ops_.size());
   const Op root = rules_[number].match[0].op;
   group->rules[static_cast<size_t>(root)].push_back(number);
   group->roots[static_cast<size_t>(root)] =
-      ops_[root].aux == AuxKind::Type ? RuleGroup::Root::HasTypeAux : RuleGroup::Root::Plain;
+      ops_[root].aux == AuxKind::Type ? RuleTable::Root::HasTypeAux : RuleTable::Root::Plain;
 }
 
 RuleBook::RuleBook(const Target& target, std::span<const SourceFile> user_rules)

@@ -8,11 +8,11 @@
 
 namespace assay {
 
-struct RuleGroup {
+struct RuleTable {
   // What a Rewriter needs of an op, in one byte, since it looks for every value.
   enum class Root : uint8_t { NoRules, Plain, HasTypeAux };
 
-  explicit RuleGroup(size_t op_count) : roots(op_count), rules(op_count), candidates(op_count) {}
+  explicit RuleTable(size_t op_count) : roots(op_count), rules(op_count), candidates(op_count) {}
 
   std::vector<Root> roots;
   std::vector<std::vector<uint32_t>> rules;
@@ -31,21 +31,21 @@ class RuleIndex {
   const Machine& machine() const { return machine_; }
   std::span<const Rule> rules() const { return rules_; }
   bool is_optional(size_t number) const { return optional_[number]; }
-  const RuleGroup* group(size_t number) const { return groups_[number].get(); }  // Null if it has no rules.
+  const RuleTable* group(size_t number) const { return groups_[number].get(); }  // Null if it has no rules.
   const ConstantFolder& folder() const { return folder_; }
 
-  const CandidateList& candidates(const RuleGroup& group, Op root) const;
+  const CandidateList& candidates(const RuleTable& group, Op root) const;
 
  private:
   void add(std::vector<Rule> rules, RuleSet set, bool is_optional);
-  void add_to_group(std::unique_ptr<RuleGroup>& group, uint32_t number) const;
+  void add_to_group(std::unique_ptr<RuleTable>& group, uint32_t number) const;
 
   const OpTable& ops_;
   Machine machine_;
   std::vector<Rule> rules_;  // The user's are first.
   size_t user_count_ = 0;
   std::vector<bool> optional_;
-  std::array<std::unique_ptr<RuleGroup>, group_count> groups_;
+  std::array<std::unique_ptr<RuleTable>, group_count> groups_;
   ConstantFolder folder_;
 };
 

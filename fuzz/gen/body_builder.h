@@ -11,7 +11,7 @@
 
 namespace assay {
 
-class BodyBuilder : private Emitter {
+class BodyBuilder : private ValueEmitter {
  public:
   // `inner` builds this one's callees. With none, it calls only those that exist already, and external functions.
   BodyBuilder(Draft& draft, BodyBuilder* inner) : draft_(draft), random_(draft.random), inner_(inner) {}
@@ -39,7 +39,7 @@ class BodyBuilder : private Emitter {
     Stem stem = Stem::Add;
   };
   struct LoopFrame {
-    Label header, exit;
+    JoinLabel header, exit;
     Counter induction, fuel;  // Fuel is absent if the induction variable alone ends the loop.
     bool may_continue = true;
   };
@@ -143,12 +143,12 @@ class BodyBuilder : private Emitter {
   bool take_risk();
   void check(Value* ok, PanicKind kind, Value* index = nullptr, Value* length = nullptr);
   Value* choose(Value* condition, Value* x, Value* y);
-  void branch_on_condition(const Label& yes, const Label& no, int depth);
-  void declare_phis(Label& label, uint32_t count, bool loop);
-  void supply(const Label& label, bool back_edge = false);
-  void offer_phis(const Label& label);
-  void leave_to(const Label& label, const Scope& scope);
-  void arm(const Label& start, Label& join, uint32_t end);
+  void branch_on_condition(const JoinLabel& yes, const JoinLabel& no, int depth);
+  void declare_phis(JoinLabel& label, uint32_t count, bool loop);
+  void supply(const JoinLabel& label, bool back_edge = false);
+  void offer_phis(const JoinLabel& label);
+  void leave_to(const JoinLabel& label, const Scope& scope);
+  void arm(const JoinLabel& start, JoinLabel& join, uint32_t end);
   void branch_statement(uint32_t room);
   void early_exit(uint32_t room);
   void switch_statement(uint32_t room);
@@ -157,7 +157,7 @@ class BodyBuilder : private Emitter {
   void loop_statement(uint32_t room);
   void counted_loop(uint32_t end, uint32_t max_trips);
   void sequence_loop(Value* base, uint32_t end);
-  Counter start_counter(const Label& header, Value* start, Stem stem, Value* step);
+  Counter start_counter(const JoinLabel& header, Value* start, Stem stem, Value* step);
   Value* advance(const Counter& counter);
   void open_loop(LoopFrame& loop);
   void stay_while(Value* condition, const LoopFrame& loop);

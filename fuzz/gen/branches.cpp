@@ -11,7 +11,7 @@ bool BodyBuilder::take_risk() {
 }
 
 void BodyBuilder::check(Value* ok, PanicKind kind, Value* index, Value* length) {
-  const Label pass = label(), fail = label();
+  const JoinLabel pass = label(), fail = label();
   branch(ok, pass, fail, Likelihood::Likely);
   enter(fail);
   if (index != nullptr) {
@@ -26,9 +26,9 @@ void BodyBuilder::check(Value* ok, PanicKind kind, Value* index, Value* length) 
 // By CondSelect, or by a branch and a phi.
 Value* BodyBuilder::choose(Value* condition, Value* x, Value* y) {
   if (random_.percent(x->type->is_scalar() ? 60 : 25)) return add(Op::CondSelect, x->type, {x, y, condition});
-  Label join = label();
+  JoinLabel join = label();
   Value* phi = add_phi(join, x->type);
-  const Label side = label();
+  const JoinLabel side = label();
   const bool side_first = random_.one_in(2);
   branch(condition, side_first ? side : join, side_first ? join : side);
   enter(side);
@@ -39,9 +39,9 @@ Value* BodyBuilder::choose(Value* condition, Value* x, Value* y) {
   return phi;
 }
 
-void BodyBuilder::branch_on_condition(const Label& yes, const Label& no, int depth) {
+void BodyBuilder::branch_on_condition(const JoinLabel& yes, const JoinLabel& no, int depth) {
   if (depth > 0 && random_.one_in(4)) {
-    const Label second = label();
+    const JoinLabel second = label();
     const bool conjunction = random_.one_in(2);
     branch_on_condition(conjunction ? second : yes, conjunction ? no : second, depth - 1);
     enter(second);
@@ -61,7 +61,7 @@ void BodyBuilder::branch_on_condition(const Label& yes, const Label& no, int dep
 }
 
 // Gives the label phis for the types of pending values. A phi's traits limit what may be supplied to it.
-void BodyBuilder::declare_phis(Label& label, uint32_t count, bool loop) {
+void BodyBuilder::declare_phis(JoinLabel& label, uint32_t count, bool loop) {
   size_t next = pool_.size();
   while (label.phi_count < count) {
     constexpr size_t window = 12;
@@ -79,7 +79,7 @@ void BodyBuilder::declare_phis(Label& label, uint32_t count, bool loop) {
 }
 
 // Gives the label's phis their arguments for the next edge to it.
-void BodyBuilder::supply(const Label& label, bool back_edge) {
+void BodyBuilder::supply(const JoinLabel& label, bool back_edge) {
   for (Value* phi : label.phis()) {
     const Traits forbidden = ~pool_.traits(phi) & (trait::confined | trait::maybe_nil);
     Value* sibling = random_.among(label.phis());
@@ -89,18 +89,18 @@ void BodyBuilder::supply(const Label& label, bool back_edge) {
   }
 }
 
-void BodyBuilder::offer_phis(const Label& label) {
+void BodyBuilder::offer_phis(const JoinLabel& label) {
   for (Value* phi : label.phis()) offer(phi);
 }
 
-void BodyBuilder::leave_to(const Label& label, const Scope& scope) {
+void BodyBuilder::leave_to(const JoinLabel& label, const Scope& scope) {
   supply(label);
   close_scope(scope);
   jump(label);
 }
 
 // The first arm to reach the join decides what its phis carry.
-void BodyBuilder::arm(const Label& start, Label& join, uint32_t end) {
+void BodyBuilder::arm(const JoinLabel& start, JoinLabel& join, uint32_t end) {
   enter(start);
   const Scope scope = open_scope();
   ++depth_;
@@ -113,8 +113,8 @@ void BodyBuilder::arm(const Label& start, Label& join, uint32_t end) {
 void BodyBuilder::branch_statement(uint32_t room) {
   if (random_.one_in(loop_ != nullptr ? 3 : 12)) return early_exit(room);
   const uint32_t end = nested_end(room);
-  const Label yes = label();
-  Label join = label();
+  const JoinLabel yes = label();
+  JoinLabel join = label();
   switch (random_.below(5)) {
     case 0: {  // x && y or x || y as a value, often branched on at once.
       Value* phi = add_phi(join, types::bool_);
@@ -136,7 +136,7 @@ void BodyBuilder::branch_statement(uint32_t room) {
       arm(yes, join, end);
       break;
     default: {
-      const Label no = label();
+      const JoinLabel no = label();
       branch_on_condition(yes, no, 2);
       arm(yes, join, (value_count() + end) / 2);
       arm(no, join, end);
@@ -152,7 +152,7 @@ void BodyBuilder::early_exit(uint32_t room) {
   const bool within_loop = loop_ != nullptr && !random_.one_in(6);
   // What leaves the function skips all the rest of it, so a long one must seldom do so.
   if (!within_loop && !random_.one_in(1 + size_ / 100)) return scalar_statement();
-  const Label leave = label(), stay = label();
+  const JoinLabel leave = label(), stay = label();
   branch(within_loop ? condition() : rare_condition(), leave, stay);
   enter(leave);
   const Scope scope = open_scope();
@@ -177,15 +177,15 @@ void BodyBuilder::switch_statement(uint32_t room) {
   constexpr uint32_t max_cases = 8;
   const uint32_t end = nested_end(room);
   const uint32_t count = random_.between(2, std::min(max_cases, 2 + room / 16));
-  std::array<Label, max_cases> cases;
+  std::array<JoinLabel, max_cases> cases;
   for (uint32_t i = 0; i < count; ++i) cases[i] = label();
-  const Label& fallback = cases[count - 1];
+  const JoinLabel& fallback = cases[count - 1];
   Value* x = integer_subject();
   const int64_t first = random_.one_in(2) ? 0 : draft_.constants.next(random_, portable_bits(x->type));
 
   if (random_.one_in(3)) {
     for (uint32_t i = 0; i + 1 < count; ++i) {
-      const Label next = i + 2 < count ? label() : fallback;
+      const JoinLabel next = i + 2 < count ? label() : fallback;
       branch(binary(Stem::Eq, x, constant(x->type, wrapping_add(first, i))), cases[i], next);
       if (i + 2 < count) enter(next);
     }
@@ -195,7 +195,7 @@ void BodyBuilder::switch_statement(uint32_t room) {
     if (random_.one_in(2)) {
       index = binary(Stem::ModU, index, constant(types::uintptr, entries));
     } else {
-      const Label table = label();
+      const JoinLabel table = label();
       branch(binary(Stem::LeqU, index, constant(types::uintptr, entries - 1)), table, fallback);
       enter(table);
     }
@@ -203,7 +203,7 @@ void BodyBuilder::switch_statement(uint32_t room) {
     for (uint32_t i = 0; i < entries; ++i) edge_to(cases[i < count ? i : random_.below(count)]);
   }
 
-  Label join = label();
+  JoinLabel join = label();
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t case_end = value_count() + (end - std::min(end, value_count())) / (count - i);
     if (i + 1 < count && random_.one_in(6)) {

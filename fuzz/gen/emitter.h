@@ -7,7 +7,7 @@
 namespace assay {
 
 // A place to jump to. It merges memory, and whatever its phis carry.
-struct Label {
+struct JoinLabel {
   static constexpr size_t max_phis = 6;
 
   Block* block = nullptr;
@@ -19,7 +19,7 @@ struct Label {
   bool reached() const { return !block->predecessors.empty(); }
 };
 
-class Emitter {
+class ValueEmitter {
  public:
   // Gives an empty function its entry block, and starts there.
   void begin(Function& f);
@@ -58,17 +58,17 @@ class Emitter {
   Value* load(Value* p) { return add(Op::Load, p->type->element, {p, memory_}); }
   void store(Value* p, Value* x) { effect(Op::Store, {p, x}, 0, x->type); }
 
-  Label label();
-  Value* add_phi(Label& label, Type type);
+  JoinLabel label();
+  Value* add_phi(JoinLabel& label, Type type);
   // Sets the current block's kind. Its edges follow, and then another block is entered.
   void terminate(Op kind, Value* control, Likelihood likelihood = Likelihood::Unknown);
   // Each phi of the label must have been given its argument for this edge.
-  void edge_to(const Label& label);
-  void jump(const Label& label);
-  void branch(Value* condition, const Label& yes, const Label& no, Likelihood likelihood = Likelihood::Unknown);
-  void enter(const Label& label);        // Once all its edges are made.
-  void enter_loop(const Label& label);   // With more edges to come.
-  void finish(Op kind, Value* control);  // Ends the block with no successor.
+  void edge_to(const JoinLabel& label);
+  void jump(const JoinLabel& label);
+  void branch(Value* condition, const JoinLabel& yes, const JoinLabel& no, Likelihood likelihood = Likelihood::Unknown);
+  void enter(const JoinLabel& label);       // Once all its edges are made.
+  void enter_loop(const JoinLabel& label);  // With more edges to come.
+  void finish(Op kind, Value* control);     // Ends the block with no successor.
 
  protected:
   const OpCatalog& catalog_ = op_catalog();

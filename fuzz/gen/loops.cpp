@@ -139,7 +139,7 @@ void BodyBuilder::sequence_loop(Value* base, uint32_t end) {
   close_loop(loop, available);
 }
 
-BodyBuilder::Counter BodyBuilder::start_counter(const Label& header, Value* start, Stem stem, Value* step) {
+BodyBuilder::Counter BodyBuilder::start_counter(const JoinLabel& header, Value* start, Stem stem, Value* step) {
   return {header.block->add(Op::Phi, start->type, {start}), step, stem};
 }
 
@@ -161,7 +161,7 @@ void BodyBuilder::open_loop(LoopFrame& loop) {
 }
 
 void BodyBuilder::stay_while(Value* condition, const LoopFrame& loop) {
-  const Label body = label();
+  const JoinLabel body = label();
   branch(condition, body, loop.exit, random_.among({Likelihood::Unknown, Likelihood::Likely}));
   enter(body);
 }
@@ -198,9 +198,9 @@ void BodyBuilder::tangle_statement(uint32_t room) {
   if (max_repetitions / repetitions_ < steps) return branch_statement(room);
   const uint32_t end = nested_end(room);
   const uint32_t count = random_.between(2, std::min(max_nodes, 2 + room / 40));
-  std::array<Label, max_nodes> nodes;
+  std::array<JoinLabel, max_nodes> nodes;
   std::array<Value*, max_nodes> fuel{};
-  Label exit = label();
+  JoinLabel exit = label();
   declare_phis(exit, random_.between(1, 2), true);
   for (uint32_t i = 0; i < count; ++i) {
     nodes[i] = label();
@@ -233,7 +233,7 @@ void BodyBuilder::tangle_statement(uint32_t room) {
     if (test != nullptr) prepare(other, left);
     supply(exit);
     close_scope(scope);
-    const Label onward = test != nullptr ? label() : nodes[next];
+    const JoinLabel onward = test != nullptr ? label() : nodes[next];
     branch(binary(Stem::Less, word(0), left), onward, exit);
     if (test == nullptr) continue;
     enter(onward);

@@ -146,8 +146,8 @@ Value* BodyBuilder::some_element(const Sequence& sequence) {
   }
 
   // Out of bounds, another variable stands in.
-  Label join = label();
-  const Label inside = label();
+  JoinLabel join = label();
+  const JoinLabel inside = label();
   Value* p = add_phi(join, pointer_to(element));
   p->add_arg(address(draft_.writable_global(element)));
   branch(add(Op::IsInBounds, types::bool_, {index, is_array ? word(length) : sequence.length}), inside, join);

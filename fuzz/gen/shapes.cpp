@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-class ShapeBuilder : private Emitter {
+class ShapeBuilder : private ValueEmitter {
  public:
   static constexpr uint32_t table_length = 64;
 
@@ -23,7 +23,7 @@ class ShapeBuilder : private Emitter {
       effect(Op::Zero, {p}, row->size.wide, row);
       store(p, x_);
       store(element(i * 7 + 3), number(i % 100));
-      const Label next = label();
+      const JoinLabel next = label();
       jump(next);
       enter(next);
     }
@@ -33,7 +33,7 @@ class ShapeBuilder : private Emitter {
   // Each loop makes two trips, and only its first goes further in, so the work stays linear.
   Value* nest() {
     struct Level {
-      Label header, latch;
+      JoinLabel header, latch;
       Value *counter, *carried, *merged;
     };
     constexpr uint32_t closing_values = 2;
@@ -49,7 +49,7 @@ class ShapeBuilder : private Emitter {
       jump(level.header);
       enter_loop(level.header);
       sum = binary(Stem::Xor, binary(Stem::Add, level.carried, x_), level.counter);
-      const Label inner = label();
+      const JoinLabel inner = label();
       level.merged->add_arg(sum);
       branch(binary(Stem::Eq, level.counter, number(0)), inner, level.latch);
       enter(inner);
@@ -65,7 +65,7 @@ class ShapeBuilder : private Emitter {
       Value* next = binary(Stem::Add, level.counter, number(1));
       level.counter->add_arg(next);
       level.carried->add_arg(sum);
-      const Label exit = label();
+      const JoinLabel exit = label();
       branch(binary(Stem::Less, next, number(2)), level.header, exit);
       enter(exit);
     }
@@ -74,11 +74,11 @@ class ShapeBuilder : private Emitter {
 
   Value* wide_switch() {
     constexpr uint32_t case_values = 5;
-    std::vector<Label> cases(size_ / case_values + 1);
+    std::vector<JoinLabel> cases(size_ / case_values + 1);
     terminate(Op::JumpTable,
               binary(Stem::ModU, resize(x_, types::uintptr), constant(types::uintptr, std::ssize(cases))));
-    for (Label& one : cases) edge_to(one = label());
-    Label join = label();
+    for (JoinLabel& one : cases) edge_to(one = label());
+    JoinLabel join = label();
     Value* result = add_phi(join, types::int64);
     for (uint32_t i = 0; i < cases.size(); ++i) {
       enter(cases[i]);
