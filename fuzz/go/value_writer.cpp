@@ -136,7 +136,9 @@ std::string ValueWriter::expression(const Value* v) {
       const Type type = v->arg(0)->type->is(TypeKind::Pointer) ? v->arg(0)->type : types::unsafe_pointer;
       return read(v->arg(0), type) + (v->op == Op::EqPtr ? " == " : " != ") + read(v->arg(1), type);
     }
-    case Op::IsNonNil: return read(v->arg(0)) + (v->arg(0)->type->is_pointer() ? " != nil" : " != 0");
+    case Op::IsNonNil:
+      if (v->arg(0)->op == Op::SlicePtrUnchecked) return read(v->arg(0)->arg(0)) + " != nil";
+      return read(v->arg(0)) + (v->arg(0)->type->is_pointer() ? " != nil" : " != 0");
     case Op::Addr:
     case Op::LocalAddr:
     case Op::SelectNAddr:
