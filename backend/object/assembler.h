@@ -52,6 +52,8 @@ class Assembler {
   virtual void write_branch(uint64_t kind, unsigned size, int64_t distance) = 0;
 
   uint32_t size() const { return static_cast<uint32_t>(code_.bytes.size()); }
+  int64_t offset_of(Label label) const { return offset_of(labels_[static_cast<size_t>(label)]); }  // After `finish`.
+  MachineCode& code() const { return code_; }
 
  private:
   // A place in the code, before the branches have sizes.
@@ -83,7 +85,6 @@ class Assembler {
 
   Mark here() const { return {size(), static_cast<uint32_t>(branches_.size())}; }
   int64_t offset_of(Mark mark) const { return int64_t{mark.offset} + growth_[mark.branches_before]; }
-  int64_t offset_of(Label label) const { return offset_of(labels_[static_cast<size_t>(label)]); }
   int64_t distance_of(size_t branch) const;
 
   void sum_growth();

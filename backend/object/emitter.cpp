@@ -33,14 +33,27 @@ Emitter::Emitter(const Function& f, const FormTable& forms, MachineCode& code)
 
 void Emitter::emit_function() {
   for (const Block* block : f_.blocks) block_labels_[block->id] = make_label();
+  const std::span<Label> ends = code().wants_offsets ? f_.value_table<Label>() : std::span<Label>();
+  const auto mark_end = [&](const Value* v) {
+    if (!ends.empty()) bind(ends[v->id] = make_label());
+  };
   prologue();
   for (size_t b = 0; b < f_.blocks.size(); ++b) {
     block_ = f_.blocks[b];
     bind(label_of(block_));
-    for (index_ = 0; index_ < block_->values.size(); ++index_) emit_value(block_->values[index_]);
+    for (index_ = 0; index_ < block_->values.size(); ++index_) {
+      emit_value(block_->values[index_]);
+      mark_end(block_->values[index_]);
+    }
     emit_terminator(block_, b + 1 < f_.blocks.size() ? f_.blocks[b + 1] : nullptr);
+    mark_end(block_->terminator);
   }
   finish();
+  if (ends.empty()) return;
+  code().block_starts.assign(f_.block_limit(), 0);
+  code().value_ends.assign(f_.value_limit(), 0);
+  for (const Block* block : f_.blocks) code().block_starts[block->id] = offset_of(label_of(block));
+  f_.for_each_value([&](const Value* v) { code().value_ends[v->id] = offset_of(ends[v->id]); });
 }
 
 void Emitter::emit_value(const Value* v) {

@@ -31,6 +31,11 @@ struct MachineCode {
   // The instructions whose fault on an address below nil_page_size is panic(nil), in order.
   std::vector<uint32_t> nil_checks;
   std::vector<LineEntry> lines;
+
+  // Only if the caller sets `wants_offsets`: where the code of each block starts, and that of each value and
+  // terminator ends, by id. The prologue ends where the entry block starts.
+  bool wants_offsets = false;
+  std::vector<uint32_t> block_starts, value_ends;
 };
 
 constexpr int64_t nil_page_size = 4096;

@@ -10,6 +10,18 @@ namespace assay {
 class Function;
 struct MachineCode;
 
+// What object files and their tools need to know.
+struct ObjectFormat {
+  uint16_t elf_machine = 0;
+  uint32_t elf_flags = 0;
+  uint32_t address_relocation = 0;  // The ELF type that puts an address in a word of data.
+  uint32_t offset_relocation = 0;   // Likewise, in four bytes.
+  unsigned (*dwarf_register)(const RegisterInfo& r) = nullptr;
+  unsigned dwarf_return_address = 0;     // If calls push it; otherwise the link register's number is used.
+  std::string_view code_marker;          // The mapping symbol that starts instructions ("$a"), if the platform has one.
+  std::string_view disassembler_option;  // For llvm-objdump, if it needs one: "--mcpu=z13".
+};
+
 struct Target {
   Machine machine;            // Its `arch` is the target's name, and its folder's.
   std::string_view triple;    // For clang and LLVM's tools.
@@ -24,6 +36,8 @@ struct Target {
   void (*emit)(const Function& f, MachineCode& code) = nullptr;
   // Fills in the field at `place`, whose bytes are at `field`, for a symbol address plus addend of `value`.
   void (*relocate)(uint32_t elf_type, uint8_t* field, uint64_t place, uint64_t value) = nullptr;
+
+  ObjectFormat object;
 
   std::string_view name() const { return machine.arch; }
 };

@@ -1,4 +1,6 @@
 // The amd64 target, with the System V calling convention.
+#include <elf.h>
+
 #include "backend/target/amd64/encoder.h"
 #include "backend/target/amd64/instructions.h"
 #include "backend/target/call_builder.h"
@@ -20,6 +22,11 @@ void lay_out_call(Type signature, CallLayout& layout) {
   CallBuilder(convention, layout).lay_out(signature);
 }
 
+unsigned dwarf_register(const RegisterInfo& r) {
+  constexpr unsigned first_eight[] = {0, 2, 1, 3, 7, 6, 4, 5};
+  return r.bank == RegisterBank::Float ? 17 + r.number : r.number < 8 ? first_eight[r.number] : r.number;
+}
+
 }  // namespace
 
 const Target& target() {
@@ -39,6 +46,11 @@ const Target& target() {
       .runtime_ops = {Op::Round},
       .emit = emit,
       .relocate = relocate,
+      .object = {.elf_machine = EM_X86_64,
+                 .address_relocation = R_X86_64_64,
+                 .offset_relocation = R_X86_64_32,
+                 .dwarf_register = dwarf_register,
+                 .dwarf_return_address = 16},
   };
   return target;
 }

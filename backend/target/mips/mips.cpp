@@ -1,10 +1,14 @@
 // The mips target, with the o32 hard-float calling convention.
+#include <elf.h>
+
 #include "backend/target/call_builder.h"
 #include "backend/target/mips/encoder.h"
 #include "backend/target/target.h"
 
 namespace assay::mips {
 namespace {
+
+constexpr uint32_t elf_abi_o32 = 0x1000;
 
 const OpTable& ops() {
   static const OpTable table = read_target_ops("mips");
@@ -64,6 +68,12 @@ const Target& target() {
                       Op::Ceil, Op::Trunc, Op::Round, Op::RoundToEven, Op::FMA},
       .emit = emit,
       .relocate = relocate,
+      .object = {.elf_machine = EM_MIPS,
+                 .elf_flags = EF_MIPS_NOREORDER | EF_MIPS_CPIC | elf_abi_o32 | EF_MIPS_ARCH_32R2,
+                 .address_relocation = R_MIPS_32,
+                 .offset_relocation = R_MIPS_32,
+                 .dwarf_register =
+                     [](const RegisterInfo& r) { return r.number + (r.bank == RegisterBank::Float ? 32U : 0U); }},
   };
   return target;
 }
