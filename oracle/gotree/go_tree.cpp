@@ -9,6 +9,7 @@
 #include <map>
 
 #include "oracle/gotree/op_list.h"
+#include "oracle/gotree/runtime_calls.h"
 
 namespace assay {
 namespace {
@@ -213,12 +214,15 @@ bool GoTree::is_generic(std::string_view set) const { return state_->machine_of(
 const OpTable& GoTree::ops(std::string_view set) { return state_->dialect(state_->machine_of(set)).table; }
 
 std::vector<Rule> GoTree::read(std::string_view set) {
-  MachineDialect& dialect = state_->dialect(state_->machine_of(set));
-  return dialect.reader().read(state_->store.read((state_->rules / fmt::format("{}.rules", set)).string()));
+  state_->machine_of(set);  // An unknown set is a better message than a missing file.
+  return read(set, state_->store.read((state_->rules / fmt::format("{}.rules", set)).string()));
 }
 
 std::vector<Rule> GoTree::read(std::string_view set, const SourceFile& draft) {
-  return state_->dialect(state_->machine_of(set)).reader().read(draft);
+  MachineDialect& dialect = state_->dialect(state_->machine_of(set));
+  std::vector<Rule> rules = dialect.reader().read(draft);
+  identify_runtime_calls(dialect.table, rules);
+  return rules;
 }
 
 }  // namespace assay

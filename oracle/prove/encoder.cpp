@@ -36,6 +36,7 @@ bool Encoder::assume_match() {
   }
   assume_effects();
   note_objects();
+  if (scene.conventions.go) note_offsets();
   return std::ranges::none_of(scene.assumptions, [&](Term term) { return logic_.is_false(term); });
 }
 
@@ -60,6 +61,21 @@ void Encoder::note_objects() {
                                 logic_.differ(address, match.value(other).term)));
     }
     objects.push_back(node);
+  }
+}
+
+// Go's conditions add offsets and sizes with no care for overflow.
+void Encoder::note_offsets() {
+  const uint64_t most = largest_go_object(scene.word_bits);
+  for (Node node = 0; node < rule.match.size(); ++node) {
+    const Op op = match.op(node);
+    const size_t addresses = op == Op::Move ? 2 : op == Op::Load || op == Op::Store || op == Op::Zero ? 1 : 0;
+    for (size_t i = 0; i < addresses; ++i) {
+      const Node address = match.arguments(node)[i];
+      if (match.op(address) != Op::OffPtr) continue;
+      scene.fact_contracts.emplace("the offset of an access is no larger than an object can be");
+      scene.note(logic_.at_most(logic_.add(match.aux_int(address), scene.number(most)), scene.number(2 * most)));
+    }
   }
 }
 

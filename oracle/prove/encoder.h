@@ -40,6 +40,7 @@ class Encoder {
  private:
   void assume_effects();
   void note_objects();
+  void note_offsets();
   Cell new_value_type(const ResultNode& node, const Application& value);
   Datum evaluate_new(size_t index);
   Datum evaluate_opaque(const Application& value, std::span<const Datum> arguments);

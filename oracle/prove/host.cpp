@@ -56,6 +56,7 @@ Term Host::promise(std::string_view query, std::span<const Term> operands, Term 
 // None leaves the query as an unknown function.
 Term Host::answer(std::string_view query, unsigned width, std::span<const Term> operands) {
   if (const Term known = semantics_.answer(query, width, operands); known != Term::None) return known;
+  if (const Term known = answer_for_go(query, width, operands); known != Term::None) return known;
   if (query.starts_with("Value.")) return answer_about_value(query, width, operands);
   if (query == "isSamePtr" || query == "disjoint") return answer_about_addresses(query, operands);
   if (query == "passName" || query == "canMergeLoad") return free_answer(query, width, operands);
@@ -120,6 +121,10 @@ Term Host::answer_about_symbol(std::string_view query, unsigned width, std::span
 }
 
 Term Host::is_read_only(std::span<const Term> operands) {
+  return promise("isReadOnly", operands, holds_symbol_bits(operands));
+}
+
+Term Host::holds_symbol_bits(std::span<const Term> operands) {
   const Term address = logic_.add(symbols_.address(operands[0]), scene_.word(operands[1]));
   const Term bits = logic_.query("symbol bits", 64, operands);
   Term truth = logic_.boolean(true);
@@ -131,7 +136,7 @@ Term Host::is_read_only(std::span<const Term> operands) {
                           logic_.implies(logic_.equal(operands[2], size), logic_.equal(logic_.fit(loaded, 64), bits)));
     }
   }
-  return promise("isReadOnly", operands, truth);
+  return truth;
 }
 
 }  // namespace assay::proving

@@ -35,6 +35,10 @@ class Host {
   Term answer_about_addresses(std::string_view query, std::span<const Term> operands);
   Term answer_about_symbol(std::string_view query, unsigned width, std::span<const Term> operands);
   Term is_read_only(std::span<const Term> operands);
+  Term holds_symbol_bits(std::span<const Term> operands);
+  // go_contracts.cpp
+  Term answer_for_go(std::string_view query, unsigned width, std::span<const Term> operands);
+  Term is_constant_zero(Term handle);
   // Any answer, and the same one for the same operands.
   Term free_answer(std::string_view query, unsigned width, std::span<const Term> operands);
   // A helper that may always say no, and says yes only if `truth`.

@@ -147,6 +147,11 @@ bool Match::has_op(Node node, Op wanted) {
   scene_.split([&](Case& c) { c.excluded_ops.emplace(node, wanted); }, [&](Case& c) { c.ops[node] = wanted; });
 }
 
+bool Match::is_known_zero(Node node) const {
+  return std::ranges::any_of(scene_.state.known_zero,
+                             [&](const auto& answer) { return answer.second && resolve(answer.first) == node; });
+}
+
 bool Match::contains(Node whole, Node part) {
   return resolve(whole) == part ||
          std::ranges::any_of(arguments(whole), [&](Node node) { return contains(node, part); });
@@ -192,6 +197,7 @@ Datum Match::compute(Node node, Run run) {
   const auto place = place_in_aggregate(node);
   if (op(node) == Op::Invalid) {
     Datum free = place ? data_.part(value(place->first, run), place->second) : data_.variable(type(node), name(node));
+    if (is_known_zero(node)) free = data_.zero(type(node));
     free.type = type(node);
     return free;
   }

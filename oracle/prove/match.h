@@ -45,6 +45,7 @@ class Match {
  private:
   Node operand(Node parent, Term index);
   std::optional<std::pair<Node, Term>> place_in_aggregate(Node node);
+  bool is_known_zero(Node node) const;
   bool contains(Node whole, Node part);
   Datum compute(Node node, Run run);
 

@@ -42,6 +42,7 @@ struct Case {
   std::set<std::pair<Node, Op>> excluded_ops;
   std::map<Node, Node> same_values;  // From a variable to the value that it is.
   std::set<std::pair<Node, Node>> distinct_values;
+  std::map<Node, bool> known_zero;  // What isConstZero answered of a variable.
 
   std::map<Term, bool> decided;
 };

@@ -60,7 +60,7 @@ void Semantics::require_invariants(const Application& value, std::span<const Dat
     case Op::Empty: return require("needs a type of size zero", logic_.equal(types_.size(value.type), 0));
     case Op::Zero:
     case Op::Move: {
-      const uint64_t most = !scene_.conventions.go ? TypeTable::max_size : low_bits(scene_.word_bits == 64 ? 50 : 31);
+      const uint64_t most = !scene_.conventions.go ? TypeTable::max_size : largest_go_object(scene_.word_bits);
       return require("needs a size that an object can have", logic_.at_most(value.aux_int, scene_.number(most)));
     }
     case Op::ConstString:

@@ -7,6 +7,8 @@
 
 namespace assay::proving {
 
+constexpr uint64_t largest_go_object(unsigned word_bits) { return (uint64_t{1} << (word_bits == 64 ? 50 : 31)) - 1; }
+
 // What values do and need, besides giving a result.
 struct Effects {
   struct Requirement {

@@ -29,24 +29,20 @@ func logLargeCopy(v *Value, size int64) bool         { return true }
 
 // Facts with a contract.
 
-// If true, the call's symbol is the function of that name.
+// If true, the call's symbol is the function of that name. generic.ops has the meanings of some.
 func isSameCall(callee Sym, name string) bool
-
-// If true, the call allocates: it gives a new object, which is not nil and is all zero.
-func isMalloc(callee Sym) bool
 
 // If true, every bit of x is zero.
 func isConstZero(x *Value) bool
 
-// If true, isReadOnly holds for all of the symbol's bytes. For symIsROZero they are zero as well.
+// If true, isReadOnly holds for all of the symbol's bytes.
 func symIsRO(s Sym) bool
-func symIsROZero(s Sym) bool
 
-// If true, the parameter is a generic function's dictionary, which is not nil.
+// No contract. A proof holds whatever these answer, and a counterexample that depends on one does not count.
+
+func isMalloc(callee Sym) bool
 func isDictArgSym(s Sym) bool
-
-// Free: a rule must hold whatever these answer.
-
+func symIsROZero(s Sym) bool
 func isStackPtr(p *Value) bool
 func isVolatile(p *Value) bool
 func needRaceCleanup(callee Sym, call *Value) bool
@@ -58,8 +54,10 @@ func canMergeLoadClobber(target, load, x *Value) bool
 func canonLessThan(x, y *Value) bool
 func mergePoint(b *Block, values ...*Value) *Block { return choose(hasMergePoint(b), b, nil) }
 func hasMergePoint(b *Block) bool
-
 func (v *Value) ID() int32
+
+// Switches of the build, each of which may be on or off.
+
 func (c *Config) useAvg() bool
 func (c *Config) useHmul() bool
 func (c *Config) useFMA() bool
