@@ -21,9 +21,17 @@ func wideReciprocal(s int64, d uint64) uint64 {
 func multiplier32(d uint32) uint32 { return uint32(reciprocal(32+floorLog(uint64(d)), uint64(d))) }
 func multiplier64(d uint64) uint64 { return wideReciprocal(floorLog(d), d) }
 
-// Whether that m has an error of at most 2^s. The error is the low half of m*d.
-func isClose32(d uint32) bool { return multiplier32(d)*d <= uint32(1)<<uint64(floorLog(uint64(d))) }
-func isClose64(d uint64) bool { return multiplier64(d)*d <= uint64(1)<<uint64(floorLog(d)) }
+// Whether that m has an error of at most 2^s. The error is what the remainder of 2^k/d lacks of d.
+func isClose32(d uint32) bool {
+	power := uint64(1) << uint64(floorLog(uint64(d)))
+	return uint64(d)-(uint64(1)<<uint64(32+floorLog(uint64(d))))%uint64(d) <= power
+}
+
+func isClose64(d uint64) bool {
+	power := uint64(1) << uint64(floorLog(d))
+	_, remainder := bits.Div64(power, 0, d)
+	return d-remainder <= power
+}
 
 // m - 2^n for k = n+s+1, which is 2^n * (2^(s+1) - d) / d rounded up.
 func longMultiplier32(d uint32) uint32 {
