@@ -36,7 +36,7 @@ void Allocator::run() {
   for (Block* b : f_.blocks) {
     if (b->kind() == Op::Plain && b->successor()->predecessors.size() > 1) resolve_edge(b);
   }
-  spills_.finish(boundaries_);
+  spills_.finish(boundaries_, [this](const Value* v) { return make_twin(v, Op::StoreReg, v->type, no_register); });
   for (Value* v : rematerialized_) v->invalidate();
   if (!f_.namings.empty()) name_twins();
 }
@@ -182,7 +182,7 @@ Value* Allocator::read(Register r) {
   return file_[r].copy;
 }
 
-Value* Allocator::reload_source(Value* v) {
+Value* Allocator::reload_source(Value* v, Value* reload) {
   if (states_[v->id].temporary != nullptr) return states_[v->id].temporary;
   if (spills_.home_of(v) == nullptr) {
     Value* store = make_twin(v, Op::StoreReg, v->type, no_register);
@@ -190,7 +190,7 @@ Value* Allocator::reload_source(Value* v) {
     store->position.line = v->position.line;
     spills_.add(v, liveness_.definition(v), store);
   }
-  spills_.note_reload(v, block_, point_);
+  spills_.note_reload(v, reload, point_);
   return spills_.home_of(v);
 }
 
@@ -209,7 +209,7 @@ void Allocator::fill(Value* v, Register r, Value* promised) {
   } else if (file_.registers_of(v) != 0) {
     copy->reset(Op::Copy, {read(first_register(file_.registers_of(v)))});
   } else {
-    copy->reset(Op::LoadReg, {reload_source(v)});
+    copy->reset(Op::LoadReg, {reload_source(v, copy)});
   }
   block_->values.push_back(copy);
   occupy(r, v, copy);
@@ -242,8 +242,9 @@ bool follows_its_predecessors(const Function& f) {
 
 void allocate_registers(Function& f, PassContext& /*context*/) {
   // The pipeline has seen to most of this, but a function may be read from a file at this stage.
+  const size_t block_count = f.blocks.size();
   split_edges_into_merges(f);
-  if (!follows_its_predecessors(f)) order_blocks(f);
+  if (f.blocks.size() != block_count || !follows_its_predecessors(f)) order_blocks(f);
   simplify_phis_of_one_edge(f);
   eliminate_copies(f);
 

@@ -44,7 +44,7 @@ class Allocator {
   Register choose(const Value* v, RegisterMask candidates, bool is_definition);
   Value* make_twin(const Value* v, Op op, Type type, Register r);
   Value* read(Register r);
-  Value* reload_source(Value* v);
+  Value* reload_source(Value* v, Value* reload);
   void fill(Value* v, Register r, Value* promised = nullptr);
   void occupy(Register r, Value* v, Value* copy);
   void define(Value* v, Register r);

@@ -127,6 +127,35 @@ TEST_F(Allocation, AnUnlikelyCallPaysForItsOwnSpills) {
   EXPECT_EQ(named, (std::vector{Op::StoreReg, Op::LoadReg, Op::ArgFloatReg}));
 }
 
+TEST_F(Allocation, SoDoTwoUnlikelyCallsInALoop) {
+  allocate(R"(
+    Plain -> b2
+  b2: <- b1 b5 b6
+    v10 = Phi <float64> v5 v12 v12
+    v11 = Phi <mem> v1 v19 v16
+    v12 = ADDSD <float64> v10 v10
+    v13 = CMPQ <flags> v3 v4
+    LT v13 -> b3 b4 (unlikely)
+  b3: <- b2
+    v14 = StaticCall <mem> {g} v11
+    v15 = SelectN <mem> [0] v14
+    Plain -> b4
+  b4: <- b2 b3
+    v16 = Phi <mem> v11 v15
+    v17 = CMPQ <flags> v4 v3
+    LT v17 -> b5 b6 (unlikely)
+  b5: <- b4
+    v18 = StaticCall <mem> {g} v16
+    v19 = SelectN <mem> [0] v18
+    Plain -> b2
+  b6: <- b4
+    Plain -> b2
+  )");
+  EXPECT_EQ(moves(2) + moves(4) + moves(6), 0);
+  EXPECT_EQ(count(Op::StoreReg, 3), 1);
+  EXPECT_EQ(count(Op::StoreReg, 5), 1);
+}
+
 TEST_F(Allocation, ConstantsAreMadeAgainInsteadOfSpilled) {
   std::string constants;
   for (int i = 0; i < 40; ++i) constants += fmt::format("v{} = MOVQconst <int64> [{}]\n", 100 + i, i);

@@ -19,6 +19,13 @@ Type slot_type(Type type, unsigned word_size) {
 // Whether it is given its register by the start of the block, or by the instruction before it.
 bool is_attached(const Value* v) { return v->op == Op::Phi || is_selector(v) || is_register_argument(v); }
 
+// What stands for the value in a register at the start of the block, or null.
+Value* copy_at_start(const Value* v, const Block* b, Boundaries& boundaries) {
+  const Snapshot registers = boundaries.at_start(b);
+  const auto holding = std::ranges::find(registers, v, &Holding::value);
+  return holding != registers.end() ? holding->copy : nullptr;
+}
+
 }  // namespace
 
 Spills::Spills(Function& f, const LinearOrder& order)
@@ -48,64 +55,85 @@ void Spills::add_temporary(Value* store) {
   extend(spills_.back(), store->block, order_[store->block].end);
 }
 
-void Spills::note_reload(const Value* v, Block* b, Point point) {
+void Spills::note_reload(const Value* v, Value* reload, Point point) {
   Spill& spill = spills_[index_[v->id] - 1];
+  Block* b = reload->block;
   extend(spill, b, point);
+  spill.has_hot_reload |= !order_[b].cold;
+  if (!spill.has_hot_reload) spill.cold_reloads = f_.scratch.make<Link>(Link{reload, spill.cold_reloads});
   Block*& dominator = spill.reloads_dominator;
   dominator = dominator == nullptr || dominator == b ? b : f_.dominators().common_dominator(dominator, b);
 }
 
-// The start of the block nearest the reloads that still has the value in a register, and is in the fewest loops.
-// Failing that, right after the definition: then the store has no argument yet.
-void Spills::choose_place(Spill& spill, Boundaries& boundaries) const {
-  const Block* definer = spill.value->block;
-  Block* best = nullptr;
-  Value* source = nullptr;
+// The block nearest the reloads that starts with the value in a register and is in the fewest loops; or else the
+// value's own.
+Block* Spills::choose_block(const Spill& spill, Boundaries& boundaries) const {
+  Block* definer = spill.value->block;
+  Block* best = definer;
   Block* b = spill.reloads_dominator;
   for (int steps = 0; b != definer && steps < max_dominators_considered; ++steps, b = f_.dominators().parent(b)) {
     const BlockPlace& place = order_[b];
     if (place.region != nullptr && !place.region->contains(order_[definer].start)) continue;
-    if (best != nullptr && place.depth() >= order_[best].depth()) continue;
-    const Snapshot registers = boundaries.at_start(b);
-    const auto holding = std::ranges::find(registers, spill.value, &Holding::value);
-    if (holding == registers.end()) continue;
-    best = b;
-    source = holding->copy;
+    if (best != definer && place.depth() >= order_[best].depth()) continue;
+    if (copy_at_start(spill.value, b, boundaries) != nullptr) best = b;
   }
-  if (best == nullptr) return;
-  spill.home->block = best;
-  spill.home->position = {};
-  spill.home->add_arg(source);
-  spill.first = order_[best].start;
+  return best;
 }
 
-void Spills::insert_into_blocks() {
-  struct Waiting {
-    Value* store;
-    Waiting* next;
-  };
-  const std::span<Waiting*> at_start = f_.block_table<Waiting*>();
-  const std::span<bool> changed = f_.block_table<bool>();
-  for (const Spill& spill : spills_) {
-    if (spill.value == nullptr) continue;
-    const uint32_t id = spill.home->block->id;
-    changed[id] = true;
-    if (spill.home->arg_count() != 0) at_start[id] = f_.scratch.make<Waiting>(Waiting{spill.home, at_start[id]});
+// A cold block that dominates the reload and starts with the value in a register, or null.
+Block* Spills::cold_block_before(const Spill& spill, const Value* reload, Boundaries& boundaries) const {
+  Block* b = reload->block;
+  for (int steps = 0; steps < max_dominators_considered; ++steps, b = f_.dominators().parent(b)) {
+    if (b == spill.value->block || !order_[b].cold) break;
+    if (copy_at_start(spill.value, b, boundaries) != nullptr) return b;
   }
+  return nullptr;
+}
+
+// If only cold paths reload the value, each can spill it for itself, instead of one store in `rival` for all.
+bool Spills::spill_in_cold_blocks(Spill& spill, const Block* rival, Boundaries& boundaries,
+                                  const MakeStore& make_store) {
+  if (spill.has_hot_reload || order_[rival].cold) return false;
+  for (const Link* reload = spill.cold_reloads; reload != nullptr; reload = reload->next) {
+    const Block* b = cold_block_before(spill, reload->value, boundaries);
+    if (b == nullptr || order_[b].depth() > order_[rival].depth()) return false;
+  }
+  for (const Link* reload = spill.cold_reloads; reload != nullptr; reload = reload->next) {
+    Block* b = cold_block_before(spill, reload->value, boundaries);
+    const Link* const& latest = stores_at_start_[b->id];
+    if (latest == nullptr || latest->value->arg(0) != copy_at_start(spill.value, b, boundaries)) {
+      store_at_start(spill, reload == spill.cold_reloads ? spill.home : make_store(spill.value), b, boundaries);
+    }
+    reload->value->set_arg(0, latest->value);
+  }
+  return true;
+}
+
+void Spills::store_at_start(Spill& spill, Value* store, Block* b, Boundaries& boundaries) {
+  spill.first = store == spill.home ? order_[b].start : std::min(spill.first, order_[b].start);
+  store->block = b;
+  store->position = {};
+  store->add_arg(copy_at_start(spill.value, b, boundaries));
+  stores_at_start_[b->id] = f_.scratch.make<Link>(Link{store, stores_at_start_[b->id]});
+}
+
+// A store that has no argument yet goes right after the definition.
+void Spills::insert_into_blocks() {
+  const std::span<bool> changed = f_.block_table<bool>();
+  for (const Spill& spill : spills_) changed[spill.home->block->id] |= spill.value != nullptr;
 
   ArenaVector<Value*> values(&f_.scratch);
   ArenaVector<Value*> due(&f_.scratch);
   for (Block* b : f_.blocks) {
-    if (!changed[b->id]) continue;
+    if (!changed[b->id] && stores_at_start_[b->id] == nullptr) continue;
     values.assign(b->values.begin(), b->values.end());
     b->values.clear();
     const auto flush = [&] {
       for (Value* store : due) b->values.push_back(store);
       due.clear();
     };
-    for (const Waiting* waiting = at_start[b->id]; waiting != nullptr; waiting = waiting->next) {
-      due.push_back(waiting->store);
-    }
+    for (const Link* store = stores_at_start_[b->id]; store != nullptr; store = store->next)
+      due.push_back(store->value);
     for (Value* v : values) {
       if (!is_attached(v)) flush();
       b->values.push_back(v);
@@ -150,15 +178,22 @@ void Spills::assign_slots() {
     pool->slots.push({order_.last_needed(spill.first, spill.last, spill.last_block), slot});
 
     f_.locations[spill.home->id].slot = slot;
+    for (const Link* reload = spill.cold_reloads; reload != nullptr; reload = reload->next) {
+      f_.locations[reload->value->arg(0)->id].slot = slot;
+    }
     if (spill.home->op != Op::Phi) continue;
     for (const Value* store : spill.home->args()) f_.locations[store->id].slot = slot;
   }
 }
 
-void Spills::finish(Boundaries& boundaries) {
+void Spills::finish(Boundaries& boundaries, const MakeStore& make_store) {
   if (spills_.empty()) return;
+  stores_at_start_ = f_.block_table<const Link*>();
   for (Spill& spill : spills_) {
-    if (spill.value != nullptr) choose_place(spill, boundaries);
+    if (spill.value == nullptr) continue;
+    Block* b = choose_block(spill, boundaries);
+    if (spill_in_cold_blocks(spill, b, boundaries, make_store)) continue;
+    if (b != spill.value->block) store_at_start(spill, spill.home, b, boundaries);
   }
   insert_into_blocks();
   assign_slots();
