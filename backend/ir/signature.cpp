@@ -12,7 +12,7 @@ bool accepts(Operand operand, Type type, unsigned word_size, bool machine_op) {
   using enum Operand;
   switch (operand) {
     case Bool: return type->is_bool();
-    case Integer: return type->is_integer();
+    case Integer: return integral;
     case Float32:
     case Float64: return type->is_float() && (machine_op || 8 * size == operand_bits(operand, word_size));
     case Mem: return type->is_memory();

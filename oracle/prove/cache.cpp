@@ -3,10 +3,11 @@
 
 #include <fmt/core.h>
 #include <openssl/sha.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+
+#include "backend/source/output.h"
 
 namespace assay {
 
@@ -116,12 +117,11 @@ void ProofCache::store(const std::string& key, const Examination& examination) c
   const nlohmann::json entry{
       {"examination", examination}, {"timeout", options_.timeout}, {"megabytes", options_.megabytes}};
   const std::string body = entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  const std::string temporary = fmt::format("{}.{}", path(key).string(), gettid());
-  std::error_code error;
-  std::filesystem::create_directories(path(key).parent_path(), error);
-  std::ofstream(temporary) << digest(key + body) << '\n' << body << '\n';
-  std::filesystem::rename(temporary, path(key), error);
-  if (error) std::filesystem::remove(temporary, error);
+  try {
+    write_file(path(key), fmt::format("{}\n{}\n", digest(key + body), body));
+  } catch (const InputError&) {
+    return;  // The verdict stands without the cache.
+  }
 }
 
 }  // namespace assay

@@ -3,8 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
+
+#include "backend/source/output.h"
 
 namespace assay {
 namespace {
@@ -66,17 +67,12 @@ bool Baseline::has_new_fault(const RuleReport& report) const {
 }
 
 std::vector<std::string> write_cases(std::span<const RuleReport> reports, const std::filesystem::path& folder) {
-  const auto write = [&](const std::string& path, const std::string& text) {
-    std::error_code ignored;
-    std::filesystem::create_directories(folder, ignored);
-    if (!(std::ofstream(path) << text << std::flush)) throw InputError(fmt::format("cannot write {}", path));
-  };
   std::vector<std::string> paths;
   for (const RuleReport& report : reports) {
     const std::string& path = paths.emplace_back(report.proof.case_text.empty() ? "" : folder / (report.name + ".ssa"));
     if (path.empty()) continue;
-    write(path, fmt::format("// A counterexample to {}\n{}", report.rule->text, report.proof.case_text));
-    write(rules_path(path), report.rule->text + "\n");
+    write_file(path, fmt::format("// A counterexample to {}\n{}", report.rule->text, report.proof.case_text));
+    write_file(rules_path(path), report.rule->text + "\n");
   }
   return paths;
 }

@@ -7,89 +7,12 @@
 #include "backend/lang/term_arithmetic.h"
 #include "oracle/smt/linear.h"
 #include "oracle/smt/memory.h"
+#include "oracle/smt/simplify.h"
 
 namespace assay {
 namespace {
 
 using enum TermKind;
-
-bool is_extension(const TermNode& node) { return node.kind == ZeroExtend || node.kind == SignExtend; }
-
-Term simplify_equal(Logic& logic, Term x, Term y) {
-  if (logic.is_constant(x)) std::swap(x, y);
-  const TermNode left = logic[x], right = logic[y];
-  if (is_extension(left)) {
-    const Term narrow = left.operands()[0];
-    if (logic.is_constant(y)) {
-      const Term cut = logic.fit(y, logic.width(narrow));
-      return logic.make(left.kind, left.width, {cut}) == y ? simplify_equal(logic, narrow, cut) : logic.boolean(false);
-    }
-    if (right.kind == left.kind && logic.width(right.operands()[0]) == logic.width(narrow)) {
-      return simplify_equal(logic, narrow, right.operands()[0]);
-    }
-  }
-  if (left.width > 1 && left.width <= 64) {
-    LinearSum difference(logic, left.width);
-    if (difference.add(x).subtract(y).coefficients().empty()) return logic.boolean(difference.constant() == 0);
-  }
-  return logic.equal(std::min(x, y), std::max(x, y));
-}
-
-// Identities beyond the graph's own, for the shapes that proofs have.
-Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands) {
-  switch (node.kind) {
-    case Equal: return simplify_equal(logic, operands[0], operands[1]);
-    case And:
-    case Or:
-    case Xor:
-    case Add:
-    case Multiply:
-    case MultiplyHighUnsigned:
-    case MultiplyHighSigned:
-      return logic.binary(node.kind, std::min(operands[0], operands[1]), std::max(operands[0], operands[1]));
-    case Concat: {
-      const TermNode high = logic[operands[0]], low = logic[operands[1]];
-      if (high.kind != Extract || low.kind != Extract || high.operands()[0] != low.operands()[0]) return Term::None;
-      if (high.immediate != low.immediate + low.width) return Term::None;
-      return logic.bits_at(low.operands()[0], low.immediate, node.width);
-    }
-    default: return Term::None;
-  }
-}
-
-std::vector<Term> split_all(Logic& logic, std::span<const Term> formulas) {
-  std::vector<Term> conjuncts;
-  for (const Term formula : formulas) logic.split_conjunction(formula, conjuncts);
-  const auto contradicts = [&](Term conjunct) {
-    const TermNode& node = logic[conjunct];
-    return logic.is_false(conjunct) || (node.kind == Not && std::ranges::count(conjuncts, node.operands()[0]) != 0);
-  };
-  if (std::ranges::any_of(conjuncts, contradicts)) return {logic.boolean(false)};
-  return conjuncts;
-}
-
-// Inside the others, each conjunct is true. Only larger terms learn from one, so none proves itself.
-std::vector<Term> propagate(Logic& logic, std::span<const Term> conjuncts) {
-  std::map<Term, Term> known;
-  for (const Term conjunct : conjuncts) {
-    const TermNode node = logic[conjunct];
-    known[node.kind == Not ? node.operands()[0] : conjunct] = logic.boolean(node.kind != Not);
-  }
-  const auto learn = [&](Term term, const TermNode& node, std::span<const Term> operands) {
-    if (node.kind == Not && std::ranges::count(conjuncts, term) != 0) return Term::None;
-    std::array<Term, 4> storage{};
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Term original = node.operands()[i];
-      const bool negated = logic[original].kind == Not;
-      const auto found = known.find(negated ? logic[original].operands()[0] : original);
-      storage[i] = found == known.end() ? operands[i] : negated ? logic.negation(found->second) : found->second;
-    }
-    const std::span<const Term> learned(storage.data(), operands.size());
-    if (std::ranges::equal(learned, operands)) return simplify(logic, node, operands);
-    return logic.make(node.kind, node.width, learned, node.immediate);
-  };
-  return split_all(logic, logic.rebuild(logic, conjuncts, learn));
-}
 
 // The input that a conjunct fixes, and its value. A float's NaN is free, so a value with floats could not be replayed.
 std::optional<std::pair<Term, Term>> solved_input(Logic& logic, Term conjunct) {
@@ -110,13 +33,6 @@ std::optional<std::pair<Term, Term>> solved_input(Logic& logic, Term conjunct) {
 }
 
 }  // namespace
-
-std::vector<Term> substitute(Logic& logic, std::span<const Term> conjuncts, const std::map<Term, Term>& replacements) {
-  return split_all(logic, logic.rebuild(logic, conjuncts, [&](Term term, const TermNode& node, auto operands) {
-    const auto found = replacements.find(term);
-    return found == replacements.end() ? simplify(logic, node, operands) : found->second;
-  }));
-}
 
 Formula::Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian) {
   conjuncts =

@@ -6,9 +6,6 @@
 
 namespace assay {
 
-// Replaces some terms and simplifies. A formula that is plainly false becomes the one conjunct `false`.
-std::vector<Term> substitute(Logic& logic, std::span<const Term> conjuncts, const std::map<Term, Term>& replacements);
-
 class Formula {
  public:
   Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian);

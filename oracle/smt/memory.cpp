@@ -66,25 +66,26 @@ Term MemoryReader::read(Term memory, Term address) {
   }
 
   const unsigned address_width = logic_.width(address);
-  const Term offset = LinearSum(logic_, address_width).add(address).subtract(place).to_term();
-  const Term count = form == MemoryForm::Store ? logic_.constant(address_width, logic_.width(third) / 8)
-                                               : logic_.fit(form == MemoryForm::Zero ? third : fourth, address_width);
-  const Term inside = logic_.below(offset, count);
-  if (logic_.is_false(inside)) return byte(before, address);
-
-  Term written = logic_.constant(8, 0);
   if (form == MemoryForm::Store) {
     const unsigned size = logic_.width(third) / 8;
-    const Term index = logic_.fit(offset, std::bit_width(size));
+    std::vector<std::pair<Term, Term>> choices;
     for (unsigned i = 0; i < size; ++i) {
+      const Term is_here = LinearSum(logic_, address_width).add(address).subtract(logic_.add(place, i)).is_zero();
       const Term part = logic_.bits_at(third, 8 * (big_endian_ ? size - 1 - i : i), 8);
-      written = i == 0 ? part : logic_.select(logic_.equal(index, i), part, written);
+      if (logic_.is_true(is_here)) return part;
+      choices.emplace_back(is_here, part);
     }
-  } else if (form == MemoryForm::Move) {
-    written = byte(before, sum(third, offset));
-  } else if (form == MemoryForm::Overlay) {
-    written = byte(third, offset);
+    Term result = byte(before, address);
+    for (const auto& [is_here, part] : choices) result = logic_.select(is_here, part, result);
+    return result;
   }
+
+  const Term offset = LinearSum(logic_, address_width).add(address).subtract(place).to_term();
+  const Term inside = logic_.below(offset, logic_.fit(form == MemoryForm::Zero ? third : fourth, address_width));
+  if (logic_.is_false(inside)) return byte(before, address);
+  const Term written = form == MemoryForm::Zero   ? logic_.constant(8, 0)
+                       : form == MemoryForm::Move ? byte(before, sum(third, offset))
+                                                  : byte(third, offset);
   return logic_.is_true(inside) ? written : logic_.select(inside, written, byte(before, address));
 }
 

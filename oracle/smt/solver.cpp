@@ -6,14 +6,17 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <set>
 
 #include "backend/lang/term_arithmetic.h"
 #include "backend/source/source.h"
 #include "oracle/smt/arithmetic.h"
 #include "oracle/smt/cvc5.h"
+#include "oracle/smt/few_values.h"
 #include "oracle/smt/formula.h"
+#include "oracle/smt/linear_integers.h"
+#include "oracle/smt/one_bit.h"
 #include "oracle/smt/sampling.h"
+#include "oracle/smt/simplify.h"
 #include "oracle/smt/z3_formula.h"
 
 namespace assay {
@@ -21,16 +24,17 @@ namespace {
 
 using enum TermKind;
 
-constexpr size_t first_samples = 48, later_samples = 20'000;
+constexpr size_t first_samples = 48, later_samples = 10'000;
 constexpr uint64_t cheap_exhaustion = 1 << 15, dear_exhaustion = 1 << 26;  // Terms computed.
-constexpr double first_try_seconds = 0.25, first_nonlinear_try_seconds = 0.02;
-constexpr size_t most_cases = 260;
+constexpr double glance_seconds = 0.05, look_seconds = 0.4;
 constexpr unsigned deepest_split = 2;
 
 // What makes a formula hard.
 struct Survey {
   bool nonlinear = false;
   bool floats = false;
+  bool divides_floats = false;
+  unsigned compared_sums = 0;
   std::vector<Term> hard_operands;  // Factors, divisors and shift counts that are not constant.
   std::vector<Term> counts;         // Bit lengths, then shift counts.
 
@@ -38,6 +42,11 @@ struct Survey {
     for (const Term term : logic.reachable(conjuncts)) {
       const TermNode& node = logic[term];
       floats |= is_float_arithmetic(node.kind);
+      divides_floats |= node.kind == FloatDivide;
+      if (node.kind >= Equal && node.kind <= LessSigned && logic.width(node.operands()[0]) >= 32) {
+        const auto is_sum = [&](Term operand) { return logic[operand].kind == Add || logic[operand].kind == Subtract; };
+        compared_sums += std::ranges::any_of(node.operands(), is_sum);
+      }
       if (node.kind == LeadingZeros || node.kind == TrailingZeros) counts.insert(counts.begin(), term);
       const bool multiplies = node.kind >= Multiply && node.kind <= RemainderSigned;
       const bool shifts = node.kind >= ShiftLeft && node.kind <= RotateLeft;
@@ -79,17 +88,30 @@ class Ladder {
     if (auto model = sampler.sample(first_samples)) return satisfied(*model, "testing");
     if (can_exhaust(cheap_exhaustion)) return exhaust();
 
-    Decision decision =
-        blast(conjuncts, budget.part(survey.nonlinear ? first_nonlinear_try_seconds : first_try_seconds));
-    if (is_known(decision)) return decision;
-    if (can_exhaust(dear_exhaustion)) return exhaust();
-    if (auto model = sampler.sample(depth == 0 ? later_samples : later_samples / 64))
-      return satisfied(*model, "testing");
-
     const auto share = [&](double fraction) { return budget.part(budget.seconds_left() * fraction); };
+    if (survey.nonlinear && refute_by_arithmetic(logic_, conjuncts, share(0.3))) return refuted("arithmetic");
+
+    // Each encoding that fits gets a glance, and then a longer look: the one that suits usually ends at once.
+    const std::vector<Term> at_one_bit = compare_at_one_bit(logic_, conjuncts);
     const bool may_split = depth < deepest_split;
-    if (may_split && is_known(decision = split_on_few_values(conjuncts, survey, share(0.7), depth))) return decision;
-    if (survey.nonlinear && refute_by_arithmetic(logic_, conjuncts, share(0.6))) return refuted("arithmetic");
+    Decision decision;
+    for (const double seconds : {glance_seconds, look_seconds}) {
+      const auto over_integers = [&] {
+        return !survey.floats && refute_over_integers(z3_, logic_, conjuncts, budget.part(4 * seconds));
+      };
+      const bool is_about_ranges = survey.compared_sums > 2;
+      if (is_about_ranges && over_integers()) return refuted("integers");
+      if (!at_one_bit.empty() && is_known(decision = blast(at_one_bit, budget.part(2 * seconds)))) return decision;
+      if (!survey.divides_floats &&
+          is_known(decision = blast(conjuncts, budget.part(survey.floats ? 5 * seconds : seconds))))
+        return decision;
+      if (!is_about_ranges && over_integers()) return refuted("integers");
+      if (seconds == look_seconds) break;
+      if (can_exhaust(dear_exhaustion)) return exhaust();
+      if (auto model = sampler.sample(depth == 0 ? later_samples : later_samples / 64))
+        return satisfied(*model, "testing");
+      if (may_split && is_known(decision = split_on_few_values(conjuncts, survey, share(0.7), depth))) return decision;
+    }
     if (may_split && is_known(decision = split_on_count(conjuncts, survey, share(0.5), depth))) return decision;
 
     const bool has_second_solver = depth == 0 && !options_.cvc5.empty();
@@ -128,44 +150,11 @@ class Ladder {
     return refuted("cases");
   }
 
-  // The values that the conjuncts about this input alone leave it, if they are few.
-  std::optional<std::vector<uint64_t>> few_values(std::span<const Term> conjuncts, Term input, const Budget& budget) {
-    std::vector<Term> own;
-    for (const Term conjunct : conjuncts) {
-      const auto is_other = [&](Term part) { return logic_[part].kind == Input && part != input; };
-      if (std::ranges::none_of(logic_.reachable({&conjunct, 1}), is_other)) own.push_back(conjunct);
-    }
-    const unsigned width = logic_.width(input);
-    std::vector<uint64_t> values;
-    const auto allows = [&](uint64_t value) {
-      const Model model{.values = {{input, value}}};
-      return Replay(logic_, model, false).holds(own);
-    };
-    if (width <= 8 && !Survey(logic_, own).floats) {
-      for (uint64_t value = 0; value <= low_bits(width); ++value) {
-        if (allows(value)) values.push_back(value);
-      }
-      return values;
-    }
-    // Any one of these would be a surprise among few values, and saves asking for hundreds.
-    for (const uint64_t value : {0x5851f42d4c957f2dULL, 0xd1342543de82ef96ULL, 0x2545f4914f6c4d1cULL, 0x12345ULL}) {
-      if (allows(value)) return std::nullopt;
-    }
-    Z3Formula formula(z3_, logic_, own);
-    while (values.size() < most_cases) {
-      Decision decision = formula.check(budget);
-      if (decision.answer == Answer::Unsatisfiable) return values;
-      if (!is_known(decision) || !decision.model.values.contains(input)) break;
-      formula.exclude(input, values.emplace_back(decision.model.values[input]));
-    }
-    return std::nullopt;
-  }
-
   Decision split_on_few_values(std::span<const Term> conjuncts, const Survey& survey, const Budget& budget,
                                unsigned depth) {
     for (const Term input : logic_.reachable(survey.hard_operands)) {
       if (logic_[input].kind != Input) continue;
-      if (const auto values = few_values(conjuncts, input, budget.part(0.5))) {
+      if (const auto values = few_values(z3_, logic_, conjuncts, input, budget.part(1))) {
         return split(conjuncts, input, *values, false, budget, depth);
       }
     }

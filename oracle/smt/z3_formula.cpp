@@ -70,6 +70,18 @@ Decision Z3Formula::check(const Budget& budget) {
   return decision;
 }
 
+Decision Z3Formula::check_with_other_bits(Term input, uint64_t value, uint64_t mask, const Budget& budget) {
+  const unsigned width = graph_.width(input);
+  mask &= low_bits(width);
+  Z3_ast masked = Z3_mk_bvand(z3_, bits(input), number(width, mask));
+  Z3_ast differs = Z3_mk_not(z3_, Z3_mk_eq(z3_, masked, number(width, value & mask)));
+  Z3_solver_push(z3_, solver_);
+  Z3_solver_assert(z3_, solver_, differs);
+  Decision decision = check(budget);
+  Z3_solver_pop(z3_, solver_, 1);
+  return decision;
+}
+
 void Z3Formula::exclude(Term input, uint64_t value) {
   Z3_solver_assert(z3_, solver_, Z3_mk_not(z3_, Z3_mk_eq(z3_, bits(input), number(graph_.width(input), value))));
 }

@@ -33,6 +33,8 @@ class Z3Formula {
   ~Z3Formula();
 
   Decision check(const Budget& budget);
+  // Also asks, for this check alone, that the input differ from the value somewhere under the mask.
+  Decision check_with_other_bits(Term input, uint64_t value, uint64_t mask, const Budget& budget);
   void exclude(Term input, uint64_t value);
   std::string to_smtlib() const;
 
