@@ -19,7 +19,7 @@ PanicKind panic_kind(const Value* panic) {
 }
 
 bool is_source_call(const Value* v) {
-  return v->op == Op::StaticLECall || v->op == Op::ClosureLECall || v->op == Op::InterLECall;
+  return v->op == Op::StaticLECall || v->op == Op::ClosureLECall || v->op == Op::InterLECall || v->op == Op::WB;
 }
 
 class CallExpander {
@@ -62,6 +62,7 @@ class CallExpander {
         if (v->symbol()->kind == SymbolKind::Parameter) v->become_copy_of(v->memory_arg());
         break;
       case Op::GetClosurePtr: parameter_uses_.push_back(v); break;
+      case Op::WB: call_for_room(v); [[fallthrough]];
       case Op::StaticLECall:
       case Op::ClosureLECall:
       case Op::InterLECall: calls_.push_back(v); break;
@@ -86,6 +87,11 @@ class CallExpander {
         break;
       default: break;
     }
+  }
+
+  void call_for_room(Value* barrier) {
+    barrier->reset(Op::StaticLECall, {f_.integer_constant(types::int_, barrier->aux_int), barrier->memory_arg()});
+    barrier->aux = runtime_module().find("runtime.gcWriteBarrier");
   }
 
   Value* entry_memory() {

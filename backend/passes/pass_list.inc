@@ -11,6 +11,7 @@ ASSAY_PASS("generic cse", eliminate_common_subexpressions, Source, Optional)
 
 ASSAY_PASS("division", expand_division, Source, Optional)
 
+ASSAY_PASS("write barrier", insert_write_barriers, Source, Required)
 ASSAY_PASS("expand calls", expand_calls, Source, Required)
 
 ASSAY_PASS("decompose builtin", decompose_builtin, Expanded, Required)
@@ -39,6 +40,7 @@ ASSAY_PASS("loop rotate", rotate_loops, Allocated, Optional)
 ASSAY_PASS("trim", trim, Allocated, Optional)
 
 ASSAY_ORDER("word size", "opt")                   // Rules are written for sized ops.
+ASSAY_ORDER("write barrier", "expand calls")      // WB becomes a call.
 ASSAY_ORDER("late opt", "runtime calls")          // Generic rules make ops that a target may lack.
 ASSAY_ORDER("runtime calls", "decompose 64")      // A call's operands are halves.
 ASSAY_ORDER("division", "runtime calls")          // What is still a 64-bit division may become a call.

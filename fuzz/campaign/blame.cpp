@@ -3,6 +3,7 @@
 
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
+#include "oracle/interp/barrier_log.h"
 
 namespace assay {
 
@@ -43,8 +44,13 @@ Blamer::Verdict Blamer::judge(size_t last_pass, uint64_t allowance) {
   Outcome outcome;
   interpreter_.load(*module_, bodies);
   interpreter_.run(invocation_, outcome);
-  return difference(invocation_, subject_.target.machine, reference_, outcome).empty() ? Verdict::Right
-                                                                                       : Verdict::Wrong;
+  const Machine& machine = subject_.target.machine;
+  if (!difference(invocation_, machine, reference_, outcome).empty()) return Verdict::Wrong;
+  if (!reference_.wrote_pointers || last_pass < find_pass("write barrier")) return Verdict::Right;
+  Invocation with_barrier;
+  turn_barrier_on(invocation_, machine, with_barrier);
+  interpreter_.run(with_barrier, outcome);
+  return difference_with_barrier(invocation_, machine, reference_, outcome).empty() ? Verdict::Right : Verdict::Wrong;
 }
 
 std::optional<size_t> Blamer::find_rule(size_t pass) {

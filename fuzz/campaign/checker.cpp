@@ -8,6 +8,7 @@
 #include "backend/ir/text.h"
 #include "fuzz/campaign/scrutiny.h"
 #include "fuzz/exec/guest.h"
+#include "oracle/interp/barrier_log.h"
 
 namespace assay {
 namespace {
@@ -57,6 +58,9 @@ struct Checker::Slot {
   Invocation invocation;
   Outcome reference;
   Outcome outcome;
+  // A run that writes pointers is made again, with the write barrier on.
+  Invocation barrier_invocation;
+  Outcome barrier_outcome;
 };
 
 Checker::Checker(const Subjects& subjects) {
@@ -132,6 +136,10 @@ size_t Checker::interpret(Lane& lane, std::span<const Job> jobs, size_t& job, si
       lay_out_run(module, *slot.run, lane.subject.target.machine, slot.invocation);
       lane.interpreter.run(slot.invocation, slot.reference,
                            slot.run->position.line != 0 ? run_line_fuel : jobs[job].fuel);
+      if (slot.reference.wrote_pointers) {
+        turn_barrier_on(slot.invocation, lane.subject.target.machine, slot.barrier_invocation);
+        bytes += slot.barrier_invocation.memory.size();
+      }
       bytes += slot.invocation.memory.size() + slot.reference.calls.size() * sizeof(ExternalCall);
     }
   }
@@ -140,7 +148,7 @@ size_t Checker::interpret(Lane& lane, std::span<const Job> jobs, size_t& job, si
 
 void Checker::execute(Lane& lane, std::span<const Job> jobs, std::span<Slot> slots, Tally& tally) {
   std::vector<GuestRun> runs;
-  runs.reserve(slots.size());  // Programs point into it.
+  runs.reserve(2 * slots.size());  // Programs point into it.
   std::vector<GuestProgram> programs;
   size_t last_job = SIZE_MAX;
   for (Slot& slot : slots) {
@@ -151,16 +159,18 @@ void Checker::execute(Lane& lane, std::span<const Job> jobs, std::span<Slot> slo
       programs.push_back(
           {module, std::span(lane.jobs[slot.job].code).first(module->functions().size()), {&runs.back(), 0}});
     }
-    programs.back().runs = {programs.back().runs.data(), programs.back().runs.size() + 1};
+    if (slot.reference.wrote_pointers)
+      runs.push_back({&slot.barrier_invocation, &slot.reference, &slot.barrier_outcome});
+    programs.back().runs = {programs.back().runs.data(), runs.data() + runs.size()};
   }
   if (!programs.empty()) {
     if (!lane.guest) lane.guest.emplace(lane.subject.target, lane.subject.runtime);
     lane.guest->run(programs);
   }
-  for (const Slot& slot : slots) judge(lane, slot, tally);
+  for (Slot& slot : slots) judge(lane, slot, tally);
 }
 
-void Checker::judge(Lane& lane, const Slot& slot, Tally& tally) {
+void Checker::judge(Lane& lane, Slot& slot, Tally& tally) {
   Lane::Compiled& compiled = lane.jobs[slot.job];
   if (compiled.absent) return;
   if (!slot.reference.finished()) {
@@ -182,6 +192,10 @@ void Checker::judge(Lane& lane, const Slot& slot, Tally& tally) {
   if (detail.empty()) {
     kind = kind_of(slot.outcome.ending);
     detail = difference(slot.invocation, machine, slot.reference, slot.outcome);
+    if (detail.empty() && slot.reference.wrote_pointers) {
+      kind = kind_of(slot.barrier_outcome.ending);
+      detail = difference_with_barrier(slot.invocation, machine, slot.reference, slot.barrier_outcome);
+    }
     compiled.failed[function->index] = !detail.empty();
   }
   if (detail.empty()) return;

@@ -27,7 +27,8 @@ const Symbol* Execution::function_at(Cell address, Type signature) const {
       (rigour_ == Rigour::Exact && address.tag != Tag::address(bits))) {
     throw InvalidRun{"its code pointer is not the address of a function"};
   }
-  if (callee->type != signature) {
+  // The runtime's types are in a table of their own.
+  if (callee->type != signature && to_string(callee->type) != to_string(signature)) {
     throw InvalidRun{fmt::format("it calls {}, which is a {}", callee->name, to_string(callee->type))};
   }
   return callee;

@@ -192,7 +192,7 @@ void Decoder::decode_value(const Value* v) {
       add(Action::Panic, v, {},
           v->op == Op::Panic ? v->aux_int : static_cast<int>(v->aux_int <= 1 ? PanicKind::Index : PanicKind::Slice));
       break;
-    case Structure::WriteBarrier: throw InvalidRun{"write barriers are not supported"};
+    case Structure::WriteBarrier: decode_write_barrier(v); break;
     case Structure::EntryMemory:
     case Structure::Phi:  // Edges give them their values.
     case Structure::Control: break;

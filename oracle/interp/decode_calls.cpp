@@ -97,6 +97,22 @@ void Decoder::decode_call(const Value* v) {
   routine_->sites.push_back(site);
 }
 
+// WB means what its runtime routine does.
+void Decoder::decode_write_barrier(const Value* v) {
+  Routine::Site site{.callee = runtime_module().find("runtime.gcWriteBarrier")};
+  site.signature = site.callee->type;
+  routine_->constants.push_back({new_cells(1), static_cast<uint64_t>(v->aux_int)});
+  const auto word_port = [&](uint32_t at) {
+    uint32_t leaf = 0;
+    add_leaf_ports(types::uintptr, at, leaf);
+    return ports_since(routine_->ports.size() - 1);
+  };
+  site.arguments = word_port(routine_->constants.back().cell);
+  site.results = word_port(cell(v));
+  add(Action::Call, v, {}, routine_->sites.size());
+  routine_->sites.push_back(site);
+}
+
 void Decoder::decode_return(const Value* v) {
   const Value* results = v->arg(0);
   Routine::Site site;

@@ -1,6 +1,7 @@
 // Runs the meaning of an op: its precondition, its accesses to memory, and the taints of its results.
 #include <fmt/core.h>
 
+#include "oracle/interp/barrier_log.h"
 #include "oracle/interp/execution.h"
 
 namespace assay {
@@ -85,6 +86,12 @@ void Execution::check_access(uint64_t address, uint64_t size, size_t pointer, bo
   memory_.check({address, sources_[op.pointers[pointer]].tag}, size, alignment);
 }
 
+void Execution::wrote(uint64_t address, uint64_t size) {
+  if (rigour_ != Rigour::Exact) return;
+  const Type type = current_->op->info.aux == AuxKind::Type ? current_->value->aux_type() : nullptr;
+  note_write(*invocation_, word_size_, address, size, type, *outcome_);
+}
+
 uint64_t Execution::load(uint64_t /*memory*/, uint64_t address, unsigned bytes) {
   check_access(address, bytes, 0, true);
   const Cell cell = memory_.read(address, bytes, current_->value);
@@ -101,12 +108,14 @@ uint64_t Execution::store(uint64_t memory, uint64_t address, unsigned bytes, uin
                       ? Tag()
                       : current_->op->stored.propagate(sources_, Taint::None, current_->value, memory_);
   memory_.write(address, bytes, {value, tag});
+  wrote(address, bytes);
   return memory;
 }
 
 uint64_t Execution::zero_bytes(uint64_t memory, uint64_t address, uint64_t count) {
   check_access(address, count, 0, false);
   memory_.zero(address, count);
+  wrote(address, count);
   spend(count / 64);
   return memory;
 }
@@ -115,6 +124,7 @@ uint64_t Execution::move_bytes(uint64_t memory, uint64_t to, uint64_t from, uint
   check_access(to, count, 0, false);
   check_access(from, count, 1, false);
   memory_.move(to, from, count);
+  wrote(to, count);
   spend(count / 64);
   return memory;
 }

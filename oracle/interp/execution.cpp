@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "backend/ir/text.h"
+#include "oracle/interp/barrier_log.h"
 
 namespace assay {
 
@@ -228,6 +229,7 @@ void Execution::store_value(const Instruction& instruction) {
     const unsigned size = leaf->size(word_size_);
     memory_.check({address, pointer.tag}, size, alignment_for(size, leaf->is_float()));
     memory_.write(address, size, *value++);
+    if (rigour_ == Rigour::Exact) note_write(*invocation_, word_size_, address, size, leaf, *outcome_);
   });
 }
 

@@ -61,6 +61,7 @@ class Execution final : private Environment {
   void evaluate(const Instruction& instruction);
   void check_precondition(const Instruction& instruction, const Inputs& inputs, bool holds);
   void check_access(uint64_t address, uint64_t size, size_t pointer, bool is_scalar);
+  void wrote(uint64_t address, uint64_t size);
   uint64_t load(uint64_t memory, uint64_t address, unsigned bytes) override;
   uint64_t store(uint64_t memory, uint64_t address, unsigned bytes, uint64_t value) override;
   uint64_t zero_bytes(uint64_t memory, uint64_t address, uint64_t count) override;

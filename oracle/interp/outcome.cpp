@@ -203,6 +203,7 @@ void Outcome::clear() {
   calls.clear();
   memory_at_calls.clear();
   fuel_used = 0;
+  wrote_pointers = hid_pointer_writes = false;
 }
 
 std::string difference(const Invocation& invocation, const Machine& machine, const Outcome& expected,

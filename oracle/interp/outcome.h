@@ -90,6 +90,9 @@ struct Outcome {
   std::vector<ExternalCall> calls;
   std::vector<uint8_t> memory_at_calls;  // One copy after another, up to recorded_call_limit.
   uint64_t fuel_used = 0;                // By the interpreter.
+  // Whether an input at Stage::Source wrote to pointer slots outside the stack: as pointers, which need a write
+  // barrier, or as something else, which no barrier can see.
+  bool wrote_pointers = false, hid_pointer_writes = false;
 
   void clear();  // Keeps its storage.
   bool finished() const { return ending == Ending::Returned || ending == Ending::Panicked; }

@@ -148,6 +148,7 @@ class Decoder {
   void decode_entry();
   void spill_parameters();
   void decode_call(const Value* v);
+  void decode_write_barrier(const Value* v);
   void decode_return(const Value* v);
   void add_leaf_ports(Type type, uint32_t first_cell, uint32_t& leaf);
   template <class CellOf>
