@@ -17,3 +17,11 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E copy_if_different ${names}.new ${names}
   DEPENDS assay_op_names ops/generic.ops)
 target_sources(assay_backend PRIVATE ${names})
+
+add_executable(assay_example EXCLUDE_FROM_ALL builder/example_main.cpp)
+target_link_libraries(assay_example PRIVATE assay::backend)
+if(ASSAY_TESTS)
+  add_dependencies(tests assay_example)
+  add_test(NAME example COMMAND assay_example)
+  set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "gcd\\(1071, 462\\) = 21")
+endif()

@@ -48,12 +48,9 @@ class RunCommand : public Command {
  private:
   // Words have 64 bits, unless the file is well typed only with 32.
   static const Target& first_that_fits(const Module& module) {
-    try {
-      for (const Function* f : module.functions()) verify(*f, 8);
-      return find_target("amd64");
-    } catch (const CompilerFault&) {
-      return find_target("mips");
-    }
+    const bool narrow =
+        std::ranges::any_of(module.functions(), [](const Function* f) { return find_fault(*f, 8).has_value(); });
+    return find_target(narrow ? "mips" : "amd64");
   }
 
   Outcome run_compiled(const Target& target, const Module& module, const Invocation& invocation,

@@ -20,6 +20,8 @@ std::string to_string(const Function& f);
 std::string to_string(const Value& value);  // "v4 = Add64 <int64> v2 v3", or a terminator.
 std::string to_string(const Literal& literal, Type type);
 std::string describe(const CompilerFault& fault);  // With the value at fault.
+// Such a symbol is never declared: it is written as its text, wherever it is used.
+bool is_string_constant(const Symbol* symbol);
 std::string quote(const std::string& bytes);
 std::string to_string(const Run& run);       // The whole line.
 std::string call_to_string(const Run& run);  // "inc(41)"

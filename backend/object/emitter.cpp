@@ -169,13 +169,7 @@ int64_t Emitter::first_adjustment() const {
 }
 
 void Emitter::transfer_saved_registers(int64_t offset, void (Emitter::*transfer)(Register, int64_t, Type)) {
-  for (RegisterMask rest = frame_.saved; rest != 0; rest &= rest - 1) {
-    const auto r = static_cast<Register>(std::countr_zero(rest));
-    const Type type = is_float(r) ? types::float64 : types::uintptr;
-    offset = align_up(offset, size_of(type));
-    (this->*transfer)(r, offset, type);
-    offset += size_of(type);
-  }
+  frame_.for_each_saved(f_, [&](Register r, int64_t place, Type type) { (this->*transfer)(r, offset + place, type); });
 }
 
 void Emitter::prologue() {

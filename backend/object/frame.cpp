@@ -69,10 +69,7 @@ Frame::Frame(const Function& f) : offsets_(f.scratch.array<int64_t>(f.stack_symb
   saved = needs.written & abi.callee_saved & ~mask_of(abi.stack_pointer);
   const bool has_link = abi.link_register != no_register;
   if (has_link) saved |= (needs.makes_calls ? ~RegisterMask{0} : needs.written) & mask_of(abi.link_register);
-  for (RegisterMask rest = saved; rest != 0; rest &= rest - 1) {
-    const int64_t size = f.ops().registers()[std::countr_zero(rest)].bank == RegisterBank::Float ? 8 : word;
-    save_bytes = align_up(save_bytes, size) + size;
-  }
+  for_each_saved(f, [&](Register, int64_t offset, Type type) { save_bytes = offset + type->size(word); });
 
   if (has_link) save_bytes = align_up(save_bytes, abi.stack_alignment);
   const int64_t above = save_bytes + (has_link ? 0 : word);

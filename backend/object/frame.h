@@ -4,6 +4,8 @@
 //     '------------- body_bytes ---------------' '- save_bytes --'
 #pragma once
 
+#include <bit>
+
 #include "backend/ir/function.h"
 
 namespace assay {
@@ -16,6 +18,20 @@ class Frame {
   explicit Frame(const Function& f);
 
   int64_t offset_of(const Symbol* symbol) const { return offsets_[symbol->index]; }  // From the stack pointer.
+
+  // Calls visit(register, offset, type) for each saved register, with its offset in their area.
+  template <class Visit>
+  void for_each_saved(const Function& f, Visit&& visit) const {
+    int64_t offset = 0;
+    for (RegisterMask rest = saved; rest != 0; rest &= rest - 1) {
+      const auto r = static_cast<Register>(std::countr_zero(rest));
+      const Type type = f.ops().registers()[r].bank == RegisterBank::Float ? types::float64 : types::uintptr;
+      const int64_t size = type->size(f.word_size());
+      offset = (offset + size - 1) & -size;
+      visit(r, offset, type);
+      offset += size;
+    }
+  }
 
   // The callee-saved registers that the function writes, and the link register if it is overwritten.
   RegisterMask saved = 0;

@@ -1,4 +1,6 @@
 // Prints values and functions in the text format.
+#include "backend/ir/text/function_printer.h"
+
 #include <fmt/core.h>
 
 #include <numeric>
@@ -7,14 +9,8 @@
 #include "backend/ir/signature.h"
 #include "backend/ir/text.h"
 #include "backend/ir/text/function_reader.h"
-#include "backend/ir/text/function_printer.h"
 
 namespace assay {
-
-bool is_string_constant(const Symbol* symbol) {
-  return symbol->kind == SymbolKind::ReadOnly && symbol->type->is(TypeKind::Array) &&
-         symbol->initial.kind == Literal::Kind::String;
-}
 
 std::string signature_to_string(const Symbol* function, std::span<const std::string> parameter_names) {
   std::string text = fmt::format("func {}(", function->name);

@@ -5,8 +5,6 @@
 
 namespace assay {
 
-// Such a symbol is not declared: it is written as its text, wherever it is used.
-bool is_string_constant(const Symbol* symbol);
 // The `func` line. There may be no names.
 std::string signature_to_string(const Symbol* function, std::span<const std::string> parameter_names);
 

@@ -55,6 +55,11 @@ std::string composite_to_string(const Literal& literal, Type type) {
 
 }  // namespace
 
+bool is_string_constant(const Symbol* symbol) {
+  return symbol->kind == SymbolKind::ReadOnly && symbol->type->is(TypeKind::Array) &&
+         symbol->initial.kind == Literal::Kind::String;
+}
+
 std::string quote(const std::string& bytes) { return '"' + absl::CEscape(bytes) + '"'; }
 
 std::string to_string(const Literal& literal, Type type) {

@@ -139,33 +139,20 @@ class ModuleReader {
       if (module_.target != nullptr) f->bind(*module_.target);
       const std::vector<size_t> offsets = read_function_body(*f, in_, declaration.body_end, types_, !is_runtime_);
       if (f->blocks.empty()) in_.fail_at(declaration.offset, "the function has no blocks");
-      if (const std::optional<CompilerFault> fault = find_fault(*f)) {
+      if (const std::optional<CompilerFault> fault = find_fault_on_targets(*f)) {
         in_.fail_at(fault->value != nullptr ? offsets[fault->value->id] : declaration.offset, fault->what());
       }
     }
   }
 
-  static std::optional<CompilerFault> fault_at(const Function& f, unsigned word_size) {
-    f.scratch.reset();
-    try {
-      verify(f, word_size);
-      return std::nullopt;
-    } catch (const CompilerFault& fault) {
-      return fault;
-    }
-  }
-
-  std::optional<CompilerFault> find_fault(const Function& f) const {
-    if (targets_.empty()) {
-      const std::optional<CompilerFault> fault = fault_at(f, 8);
-      return fault && (f.target() != nullptr || fault_at(f, 4)) ? fault : std::nullopt;
-    }
+  std::optional<CompilerFault> find_fault_on_targets(const Function& f) const {
+    if (targets_.empty()) return find_fault(f);
     for (const unsigned word_size : {8, 4}) {
       const auto target = std::ranges::find(targets_, word_size, [](const Target* t) { return t->machine.word_size; });
       if (target == targets_.end()) continue;
-      const std::optional<CompilerFault> fault = fault_at(f, word_size);
+      const std::optional<CompilerFault> fault = find_fault(f, word_size);
       if (!fault) continue;
-      if (f.target() != nullptr || fault_at(f, 12 - word_size)) return fault;
+      if (f.target() != nullptr || find_fault(f, 12 - word_size)) return fault;
       return CompilerFault(
           fmt::format("on {}, whose words have {} bits: {}", (*target)->name(), 8 * word_size, fault->what()),
           fault->value);

@@ -157,4 +157,15 @@ void verify(const Function& f, unsigned word_size) {
   verify_memory_and_order(f);
 }
 
+std::optional<CompilerFault> find_fault(const Function& f, unsigned word_size) {
+  if (word_size == 0) word_size = f.word_size();
+  f.scratch.reset();
+  try {
+    verify(f, word_size == 0 ? 8 : word_size);
+    return std::nullopt;
+  } catch (const CompilerFault& fault) {
+    return word_size == 0 && !find_fault(f, 4) ? std::nullopt : std::optional(fault);
+  }
+}
+
 }  // namespace assay

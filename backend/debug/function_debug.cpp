@@ -1,0 +1,228 @@
+// Builds location lists. A forward data flow finds, at each point, the places that hold each variable on every path:
+// a named value starts its variable afresh, a move or spill adds a place, and a write to a place takes it away.
+#include "backend/debug/function_debug.h"
+
+#include <map>
+
+#include "backend/object/frame.h"
+#include "backend/target/target.h"
+
+namespace assay {
+namespace {
+
+// A variable is in a place: a register, or first_slot plus a stack symbol's index.
+struct Holding {
+  uint32_t variable;
+  uint32_t place;
+
+  auto operator<=>(const Holding&) const = default;
+};
+
+constexpr uint32_t first_slot = 64;
+constexpr uint32_t nowhere = ~uint32_t{0};
+// Beyond this many, the earliest variables are forgotten, which keeps the time linear.
+constexpr size_t max_holdings = 256;
+
+using Holdings = std::vector<Holding>;  // Sorted.
+
+class Locator {
+ public:
+  Locator(const Function& f, const MachineCode& code, const Frame& frame, std::vector<VariableDebug>& out)
+      : f_(f), code_(code), frame_(frame), out_(out), at_end_(f.block_limit()), names_(f.value_limit()) {
+    for (const Naming& naming : f.namings) names_[naming.value->id].push_back(naming.variable);
+    find_wholes();
+  }
+
+  void locate() {
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (auto block = f_.postorder().rbegin(); block != f_.postorder().rend(); ++block) {
+        Holdings holdings = at_start(*block);
+        for (const Value* v : (*block)->values) step(v, holdings);
+        // Taking only what the last round had too makes the flow end, though forgetting is not monotone.
+        std::optional<Holdings>& known = at_end_[(*block)->id];
+        if (known) keep_common(holdings, *known);
+        changed |= known != holdings;
+        known = std::move(holdings);
+      }
+    }
+    for (const Block* block : f_.blocks) record(block);
+    show({}, code_.instruction_bytes);
+  }
+
+ private:
+  struct Part {
+    uint32_t whole;  // In out_.
+    int64_t offset;
+  };
+
+  void find_wholes() {
+    std::map<int32_t, uint32_t> wholes;
+    for (int32_t part = 0; part < std::ssize(f_.variables); ++part) {
+      int32_t root = part;
+      int64_t offset = 0;
+      for (; f_.variables[root].whole >= 0; root = f_.variables[root].whole) offset += f_.variables[root].offset;
+      const auto [entry, is_new] = wholes.emplace(root, out_.size());
+      if (is_new) out_.push_back({f_.variables[root].name, f_.variables[root].type});
+      parts_.push_back({entry->second, offset});
+    }
+  }
+
+  static void keep_common(Holdings& holdings, const Holdings& other) {
+    std::erase_if(holdings, [&](const Holding& holding) { return !std::ranges::binary_search(other, holding); });
+  }
+
+  Holdings at_start(const Block* block) const {
+    std::optional<Holdings> common;
+    for (const Edge& edge : block->predecessors) {
+      const std::optional<Holdings>& arriving = at_end_[edge.block->id];
+      if (arriving && common) keep_common(*common, *arriving);
+      if (!common) common = arriving;
+    }
+    return common.value_or(Holdings());
+  }
+
+  uint32_t place_of(const Value* v) const {
+    const Location& location = f_.locations[v->id];
+    if (location.slot != nullptr) return first_slot + location.slot->index;
+    return location.reg == no_register || v->type->is_tuple() ? nowhere : location.reg;
+  }
+
+  void clobber(const Value* v, Holdings& holdings) const {
+    const OpInfo& info = f_.info(v);
+    RegisterMask lost = info.is_call() ? ~f_.target()->abi.callee_saved : info.registers.clobbers;
+    for (const Register r : {f_.locations[v->id].reg, f_.locations[v->id].second}) {
+      if (r != no_register && !info.pseudo) lost |= mask_of(r);
+    }
+    std::erase_if(holdings, [&](const Holding& holding) {
+      return holding.place < first_slot && (lost >> holding.place & 1) != 0;
+    });
+  }
+
+  void step(const Value* v, Holdings& holdings) const {
+    clobber(v, holdings);
+    const uint32_t place = place_of(v);
+    if (place == nowhere) return;
+    const size_t count = holdings.size();
+    if (f_.info(v).structure == Structure::Copy || v->op == Op::Convert) {
+      // Its own names are not trusted: the variable may have moved on since the value was made.
+      const uint32_t from = place_of(v->arg(0));
+      if (from == place) return;
+      for (size_t i = 0; i < count; ++i) {
+        if (holdings[i].place == from) holdings.push_back({holdings[i].variable, nowhere});
+      }
+      std::erase_if(holdings, [&](const Holding& holding) { return holding.place == place; });
+    } else {
+      if (names_[v->id].empty()) return;
+      for (const uint32_t variable : names_[v->id]) {
+        std::erase_if(holdings, [&](const Holding& holding) { return holding.variable == variable; });
+        holdings.push_back({variable, nowhere});
+      }
+    }
+    for (Holding& holding : holdings) {
+      if (holding.place == nowhere) holding.place = place;
+    }
+    std::ranges::sort(holdings);
+    if (holdings.size() > max_holdings) holdings.erase(holdings.begin(), holdings.end() - max_holdings);
+  }
+
+  void record(const Block* block) {
+    Holdings holdings = at_start(block);
+    show(holdings, code_.block_starts[block->id]);
+    for (const Value* v : block->values) {
+      const uint32_t end = code_.value_ends[v->id];
+      if (f_.info(v).is_call()) {
+        clobber(v, holdings);
+        show(holdings, end - 1);  // Where a debugger looks, for a frame that is waiting on its callee.
+      }
+      step(v, holdings);
+      show(holdings, end);
+    }
+  }
+
+  // From `offset` on, the variables are in these places. Of several, the last is used: a slot outlasts a register.
+  void show(const Holdings& holdings, uint32_t offset) {
+    if (holdings == shown_) return;
+    shown_ = holdings;
+    std::map<uint32_t, std::vector<VariablePiece>> pieces;
+    for (size_t i = 0; i < holdings.size(); ++i) {
+      const auto [variable, place] = holdings[i];
+      if (i + 1 < holdings.size() && holdings[i + 1].variable == variable) continue;
+      const bool in_slot = place >= first_slot;
+      pieces[parts_[variable].whole].push_back({parts_[variable].offset,
+                                                f_.variables[variable].type->size(f_.word_size()),
+                                                in_slot ? no_register : static_cast<Register>(place),
+                                                in_slot ? frame_.offset_of(f_.stack_symbol(place - first_slot)) : 0});
+    }
+    for (auto& [whole, list] : pieces) std::ranges::sort(list, {}, &VariablePiece::offset);
+    std::erase_if(open_, [&](uint32_t whole) {
+      std::vector<LocationRange>& ranges = out_[whole].ranges;
+      if (const auto now = pieces.find(whole); now != pieces.end() && now->second == ranges.back().pieces) {
+        pieces.erase(now);
+        return false;
+      }
+      ranges.back().end = offset;
+      if (ranges.back().begin >= offset) ranges.pop_back();
+      return true;
+    });
+    for (auto& [whole, list] : pieces) {
+      out_[whole].ranges.push_back({offset, offset, std::move(list)});
+      open_.push_back(whole);
+    }
+  }
+
+  const Function& f_;
+  const MachineCode& code_;
+  const Frame& frame_;
+  std::vector<VariableDebug>& out_;
+  std::vector<std::optional<Holdings>> at_end_;  // By block; unset until it has been reached.
+  std::vector<std::vector<uint32_t>> names_;     // By value.
+  std::vector<Part> parts_;                      // By variable.
+  Holdings shown_;
+  std::vector<uint32_t> open_;  // The wholes whose last range has no end yet.
+};
+
+void add_variables_in_memory(const Function& f, const MachineCode& code, const Frame& frame, FunctionDebug& debug) {
+  std::vector<bool> seen(f.stack_symbol_count());
+  f.for_each_value([&](const Value* v) {
+    const Symbol* symbol = f.info(v).aux == AuxKind::Symbol && !f.info(v).pseudo ? v->symbol() : nullptr;
+    if (symbol == nullptr || (symbol->kind != SymbolKind::Local && symbol->kind != SymbolKind::Parameter) ||
+        seen[symbol->index])
+      return;
+    seen[symbol->index] = true;
+    const VariablePiece whole{0, symbol->type->size(f.word_size()), no_register, frame.offset_of(symbol)};
+    debug.variables.push_back(
+        {symbol->name, symbol->type, false, {{debug.prologue_end, code.instruction_bytes, {whole}}}});
+  });
+}
+
+}  // namespace
+
+void name_parameters(Function& source) {
+  for (Value* v : source.entry()->values) {
+    if (v->op != Op::Arg || std::ranges::count(source.variables, v->symbol()->name, &Variable::name) != 0) continue;
+    source.namings.push_back({static_cast<uint32_t>(source.variables.size()), v});
+    source.variables.push_back({v->symbol()->name, v->type});
+  }
+}
+
+FunctionDebug describe_for_debugger(const Function& f, const MachineCode& code) {
+  const Frame frame(f);
+  const bool pushes_return_address = f.target()->abi.link_register == no_register;
+  FunctionDebug debug{code.block_starts[f.entry()->id],
+                      frame.body_bytes + frame.save_bytes + (pushes_return_address ? f.word_size() : 0)};
+  frame.for_each_saved(
+      f, [&](Register r, int64_t offset, Type) { debug.saved_registers.emplace_back(r, frame.body_bytes + offset); });
+  if (!f.variables.empty()) Locator(f, code, frame, debug.variables).locate();
+  add_variables_in_memory(f, code, frame, debug);
+  for (VariableDebug& variable : debug.variables) {
+    for (size_t i = 0; i < f.signature()->fields.size(); ++i)
+      variable.is_parameter |= f.stack_symbol(i)->name == variable.name;
+  }
+  f.for_each_value([&](const Value* v) {
+    if (v->op == Op::InlMark) debug.inline_marks.emplace_back(v->aux_int, code.value_ends[v->id]);
+  });
+  return debug;
+}
+
+}  // namespace assay

@@ -1,0 +1,153 @@
+// Writes an image as a relocatable ELF file of its target's class and byte order. Addends are always explicit.
+#include <elf.h>
+
+#include "backend/object/object_image.h"
+
+namespace assay {
+namespace {
+
+class ElfWriter {
+ public:
+  explicit ElfWriter(const ObjectImage& image) : image_(image), word_(image.target->machine.word_size) {}
+
+  std::string write() {
+    file_.reserve(word_ == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), 1);
+    names_.put_text("");
+    headers_.reserve(header_size(), 1);
+    for (const ObjectSection& section : image_.sections) add_contents(section);
+    add_section({".note.GNU-stack", SHT_PROGBITS}, "");
+    const uint32_t symbol_table = add_symbol_table();
+    for (const ObjectSection& section : image_.sections) add_relocations(section, symbol_table);
+    const uint32_t names = section_count();
+    add_section({".shstrtab", SHT_STRTAB}, names_.bytes + std::string(".shstrtab") + '\0');
+
+    const uint64_t headers = file_.reserve(0, 8);
+    file_.bytes += headers_.bytes;
+    const std::string header = file_header(headers, names);
+    return file_.bytes.replace(0, header.size(), header);
+  }
+
+ private:
+  struct SectionHeader {
+    std::string name;
+    uint32_t type;
+    uint64_t flags = 0;
+    uint64_t alignment = 1;
+    uint32_t link = 0;
+    uint32_t info = 0;
+    uint64_t entry_size = 0;
+    uint64_t zeros = 0;
+  };
+
+  ObjectSection buffer() const {
+    return {.kind = ObjectSection::Kind::Data, .big_endian = image_.target->machine.big_endian};
+  }
+  unsigned header_size() const { return word_ == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr); }
+  uint32_t section_count() const { return headers_.size() / header_size(); }
+
+  void add_section(const SectionHeader& header, const std::string& bytes) {
+    const uint64_t offset = file_.reserve(0, header.alignment);
+    file_.bytes += bytes;
+    headers_.put(4, names_.size());
+    names_.put_text(header.name);
+    headers_.put(4, header.type);
+    for (const uint64_t field : {header.flags, uint64_t{0}, offset, bytes.size() + header.zeros})
+      headers_.put(word_, field);
+    headers_.put(4, header.link);
+    headers_.put(4, header.info);
+    headers_.put(word_, header.alignment);
+    headers_.put(word_, header.entry_size);
+  }
+
+  void add_contents(const ObjectSection& section) {
+    using enum ObjectSection::Kind;
+    SectionHeader header{section.name, section.kind == Zeros ? uint32_t{SHT_NOBITS} : SHT_PROGBITS};
+    header.zeros = section.zeros;
+    if (section.kind != Debug) {
+      header.flags = SHF_ALLOC | (section.kind == Code ? SHF_EXECINSTR : section.kind == ReadOnly ? 0 : SHF_WRITE);
+      header.alignment = ObjectImage::section_alignment;
+    }
+    add_section(header, section.bytes);
+  }
+
+  void put_symbol(ObjectSection& table, uint32_t name, const ObjectSymbol& symbol) const {
+    constexpr uint8_t types[] = {STT_SECTION, STT_FUNC, STT_OBJECT, STT_NOTYPE, STT_NOTYPE};
+    constexpr uint8_t bindings[] = {STB_LOCAL, STB_GLOBAL, STB_WEAK};
+    const auto put_extent = [&] {
+      table.put(word_, symbol.offset);
+      table.put(word_, symbol.size);
+    };
+    table.put(4, name);
+    if (word_ == 4) put_extent();
+    table.put(1, ELF64_ST_INFO(bindings[static_cast<size_t>(symbol.binding)], types[static_cast<size_t>(symbol.kind)]));
+    table.put(1, STV_DEFAULT);
+    table.put(2, symbol.kind == ObjectSymbol::Kind::Undefined ? SHN_UNDEF : symbol.section + 1);
+    if (word_ == 8) put_extent();
+  }
+
+  uint32_t add_symbol_table() {
+    const uint64_t entry_size = word_ == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    ObjectSection table = buffer();
+    ObjectSection strings = buffer();
+    table.reserve(entry_size, 1);
+    strings.put_text("");
+    symbol_numbers_.resize(image_.symbols.size());
+    uint32_t first_global = 0;
+    for (const bool local : {true, false}) {
+      first_global = table.size() / entry_size;
+      for (size_t i = 0; i < image_.symbols.size(); ++i) {
+        const ObjectSymbol& symbol = image_.symbols[i];
+        if ((symbol.binding == ObjectSymbol::Binding::Local) != local) continue;
+        symbol_numbers_[i] = table.size() / entry_size;
+        put_symbol(table, strings.size(), symbol);
+        strings.put_text(symbol.name);
+      }
+    }
+    const uint32_t index = section_count();
+    add_section({".symtab", SHT_SYMTAB, 0, word_, index + 1, first_global, entry_size}, table.bytes);
+    add_section({".strtab", SHT_STRTAB}, strings.bytes);
+    return index;
+  }
+
+  void add_relocations(const ObjectSection& section, uint32_t symbol_table) {
+    if (section.fixups.empty()) return;
+    ObjectSection table = buffer();
+    for (const ObjectFixup& fixup : section.fixups) {
+      const uint64_t symbol = symbol_numbers_[fixup.symbol];
+      table.put(word_, fixup.offset);
+      table.put(word_, word_ == 8 ? ELF64_R_INFO(symbol, fixup.elf_type) : ELF32_R_INFO(symbol, fixup.elf_type));
+      table.put(word_, fixup.addend);
+    }
+    add_section(
+        {".rela" + section.name, SHT_RELA, SHF_INFO_LINK, word_, symbol_table, image_.index_of(section) + 1, 3 * word_},
+        table.bytes);
+  }
+
+  std::string file_header(uint64_t section_headers, uint32_t names) const {
+    ObjectSection header = buffer();
+    header.bytes = ELFMAG;
+    header.put(1, word_ == 8 ? ELFCLASS64 : ELFCLASS32);
+    header.put(1, header.big_endian ? ELFDATA2MSB : ELFDATA2LSB);
+    header.put(1, EV_CURRENT);
+    header.reserve(0, EI_NIDENT);
+    header.put(2, ET_REL);
+    header.put(2, image_.target->object.elf_machine);
+    header.put(4, EV_CURRENT);
+    for (const uint64_t field : {uint64_t{0}, uint64_t{0}, section_headers}) header.put(word_, field);
+    header.put(4, image_.target->object.elf_flags);
+    header.put(2, word_ == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr));
+    for (const uint32_t field : {0U, 0U, header_size(), section_count(), names}) header.put(2, field);
+    return header.bytes;
+  }
+
+  const ObjectImage& image_;
+  const unsigned word_;
+  ObjectSection file_ = buffer(), headers_ = buffer(), names_ = buffer();
+  std::vector<uint32_t> symbol_numbers_;  // ELF wants the local ones first.
+};
+
+}  // namespace
+
+std::string to_elf(const ObjectImage& image) { return ElfWriter(image).write(); }
+
+}  // namespace assay
