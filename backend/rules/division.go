@@ -2,7 +2,7 @@
 //
 // Let m be 2^k/d rounded up, and e = m*d - 2^k its error, so that 0 < e < d. Then x*m/2^k exceeds x/d by x*e/(d*2^k),
 // and the two round down to the same integer as long as x*e < 2^k. With s = floorLog(d), e is below 2^(s+1). So for a
-// dividend of n bits, k = n+s+1 always works. k = n+s, whose m fits n bits, works if the dividend is signed or e <= 2^s.
+// dividend of n bits, k = n+s+1 always works. k = n+s, whose m fits n bits, works if the dividend has only n-1.
 
 func needsMultiplier[T int8 | int16 | int32 | int64](d T) bool { return d&(d-1) != 0 }
 
@@ -20,18 +20,6 @@ func wideReciprocal(s int64, d uint64) uint64 {
 // m for k = n+s.
 func multiplier32(d uint32) uint32 { return uint32(reciprocal(32+floorLog(uint64(d)), uint64(d))) }
 func multiplier64(d uint64) uint64 { return wideReciprocal(floorLog(d), d) }
-
-// Whether that m has an error of at most 2^s. The error is what the remainder of 2^k/d lacks of d.
-func isClose32(d uint32) bool {
-	power := uint64(1) << uint64(floorLog(uint64(d)))
-	return uint64(d)-(uint64(1)<<uint64(32+floorLog(uint64(d))))%uint64(d) <= power
-}
-
-func isClose64(d uint64) bool {
-	power := uint64(1) << uint64(floorLog(d))
-	_, remainder := bits.Div64(power, 0, d)
-	return d-remainder <= power
-}
 
 // m - 2^n for k = n+s+1, which is 2^n * (2^(s+1) - d) / d rounded up.
 func longMultiplier32(d uint32) uint32 {
