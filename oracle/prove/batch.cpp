@@ -22,7 +22,7 @@ std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group) {
 
 Examination examine(Prover& prover, const RuleReport& report, const Theory& theory, std::span<const Cover> covers) {
   const Rule& rule = *report.rule;
-  Examination examination{prover.prove(rule, theory, report.name)};
+  Examination examination{prover.prove(rule, theory, report.name, covers)};
   const Verdict verdict = examination.proof.verdict;
   if (covers.empty() || verdict == Verdict::Vacuous || verdict == Verdict::Unsupported ||
       !prover.is_shadowed(rule, theory, covers)) {

@@ -66,7 +66,6 @@ void Encoder::note_objects() {
 
 // Go's conditions add offsets and sizes with no care for overflow.
 void Encoder::note_offsets() {
-  const uint64_t most = largest_go_object(scene.word_bits);
   for (Node node = 0; node < rule.match.size(); ++node) {
     const Op op = match.op(node);
     const size_t addresses = op == Op::Move ? 2 : op == Op::Load || op == Op::Store || op == Op::Zero ? 1 : 0;
@@ -74,7 +73,7 @@ void Encoder::note_offsets() {
       const Node address = match.arguments(node)[i];
       if (match.op(address) != Op::OffPtr) continue;
       scene.fact_contracts.emplace("the offset of an access is no larger than an object can be");
-      scene.note(logic_.at_most(logic_.add(match.aux_int(address), scene.number(most)), scene.number(2 * most)));
+      scene.note(is_go_offset(scene, match.aux_int(address)));
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "backend/target/target.h"
 #include "oracle/prove/concrete_types.h"
 #include "oracle/prove/counterexample.h"
+#include "oracle/prove/go_facts.h"
 
 namespace assay {
 namespace {
@@ -229,7 +230,7 @@ class Inquiry {
 
 }  // namespace
 
-Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view name) {
+Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers) {
   if (!rule.unsupported.empty()) return {.verdict = Verdict::Unsupported, .reason = rule.unsupported};
   const auto is_right = [](Encoder& encoder) -> std::optional<std::vector<Obligation>> {
     if (!encoder.assume_match()) return std::nullopt;
@@ -242,6 +243,7 @@ Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view nam
   };
   try {
     Proof proof = Inquiry(rule, theory, options_, solver_, std::string(name), is_right).run();
+    if (theory.conventions.go) proof = prove_in_context(rule, theory, name, covers, std::move(proof));
     if (rule.crashes != Term::None && !rule.graph.is_constant(rule.crashes, 0)) {
       ProverOptions brief = options_;
       brief.timeout = std::min(brief.timeout, 1.0);
@@ -251,6 +253,45 @@ Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view nam
   } catch (const Unmodelled& error) {
     return {.verdict = Verdict::Unsupported, .reason = "the prover has no model of " + error.what};
   }
+}
+
+// Tries a refuted rule again, given what Go keeps true around it. That an operand would have been rewritten first is
+// not among those things: Go rewrites values in the order of their blocks, which a program can choose.
+Proof Prover::prove_in_context(const Rule& rule, const Theory& theory, std::string_view name,
+                               std::span<const Cover> covers, Proof alone) {
+  const bool types_disagree = alone.verdict == Verdict::Refuted && alone.reason.starts_with(result_type_disagrees);
+  if ((alone.verdict == Verdict::Vacuous || types_disagree) && may_pun_pointer(rule, theory.ops)) {
+    throw Unmodelled{"a struct or array that stands for the one pointer in it"};
+  }
+  if (alone.verdict != Verdict::Refuted) return alone;
+
+  std::vector<const GoFact*> facts;
+  for (const GoFact& fact : go_facts()) {
+    if (fact.concerns(rule)) facts.push_back(&fact);
+  }
+  const auto prove_given = [&](std::span<const Cover> earlier) {
+    const auto question = [&](Encoder& encoder) -> std::optional<std::vector<Obligation>> {
+      if (!encoder.assume_match()) return std::nullopt;
+      for (const GoFact* fact : facts) fact->assume(encoder);
+      encoder.scene.assume(encoder.scene.logic.negation(any_fires(encoder, earlier)));
+      return encoder.obligations();
+    };
+    return Inquiry(rule, theory, options_, solver_, fmt::format("{}.given{}", name, earlier.size()), question).run();
+  };
+  std::string given;
+  const auto name_fact = [&](std::string_view fact) { given.append(given.empty() ? "" : "; and ").append(fact); };
+  for (const GoFact* fact : facts) name_fact(fact->statement);
+  Proof proof = facts.empty() ? alone : prove_given({});
+  if (proof.verdict == Verdict::Refuted && !covers.empty()) {
+    name_fact("earlier rules take the cases in which it is wrong");
+    proof = prove_given(covers);
+  }
+  if (proof.verdict == Verdict::Vacuous) return alone;
+  if (proof.verdict == Verdict::Proved)
+    return {.verdict = Verdict::Assumed, .reason = given, .contracts = proof.contracts};
+  if (proof.verdict == Verdict::Unknown)
+    proof.reason = fmt::format("it is wrong unless {}; then, {}", given, proof.reason);
+  return proof;
 }
 
 bool Prover::is_shadowed(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {

@@ -24,12 +24,16 @@ class Prover {
  public:
   explicit Prover(const ProverOptions& options) : options_(options), solver_(options.solver) {}
 
-  // `name` starts the names of dumped formulas.
-  Proof prove(const Rule& rule, const Theory& theory, std::string_view name = "rule");
+  // `name` starts the names of dumped formulas. One of Go's rules may lean on the earlier ones that cover it.
+  Proof prove(const Rule& rule, const Theory& theory, std::string_view name = "rule",
+              std::span<const Cover> covers = {});
   // Whether one of the covers fires wherever the rule would.
   bool is_shadowed(const Rule& rule, const Theory& theory, std::span<const Cover> covers);
 
  private:
+  Proof prove_in_context(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers,
+                         Proof alone);
+
   ProverOptions options_;
   Solver solver_;
 };

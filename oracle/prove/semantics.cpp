@@ -63,6 +63,11 @@ void Semantics::require_invariants(const Application& value, std::span<const Dat
       const uint64_t most = !scene_.conventions.go ? TypeTable::max_size : largest_go_object(scene_.word_bits);
       return require("needs a size that an object can have", logic_.at_most(value.aux_int, scene_.number(most)));
     }
+    case Op::Const32F:
+    case Op::Const64F:
+      if (!scene_.conventions.go) return;
+      return require("may not be a NaN in Go",
+                     logic_.negation(logic_.is_nan(logic_.fit(value.aux_int, value.op == Op::Const32F ? 32 : 64))));
     case Op::ConstString:
     case Op::Addr:
       if (scene_.conventions.go && value.side == Side::Result) return;

@@ -9,6 +9,11 @@ namespace assay::proving {
 
 constexpr uint64_t largest_go_object(unsigned word_bits) { return (uint64_t{1} << (word_bits == 64 ? 50 : 31)) - 1; }
 
+inline Term is_go_offset(Scene& scene, Term offset) {
+  const uint64_t most = largest_go_object(scene.word_bits);
+  return scene.logic.at_most(scene.logic.add(offset, most), scene.number(2 * most));
+}
+
 // What values do and need, besides giving a result.
 struct Effects {
   struct Requirement {

@@ -26,7 +26,7 @@ SortSet Typing::operand_sorts(Operand operand, Op op, bool is_argument) const {
 
 void Typing::fail(const Application& value, std::string_view what) const {
   if (value.side == Side::Match) throw Split{};
-  if (value.op == Op::Invalid) throw IllTyped{"the result's type does not agree with the matched value's"};
+  if (value.op == Op::Invalid) throw IllTyped{std::string(result_type_disagrees)};
   throw IllTyped{fmt::format("the new {} is ill typed: {}", scene_.theory.ops[value.op].name, what)};
 }
 

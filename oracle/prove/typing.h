@@ -24,6 +24,8 @@ struct IllTyped {
   std::string why;
 };
 
+constexpr std::string_view result_type_disagrees = "the result's type does not agree with the matched value's";
+
 class Typing {
  public:
   Typing(Scene& scene, TypeModel& types) : scene_(scene), types_(types) {}
