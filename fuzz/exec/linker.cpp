@@ -29,7 +29,7 @@ void Linker::link(const Module& module, std::span<const MachineCode> code, const
   const size_t first = placed_.size();
   for (const MachineCode& function : code) {
     const uint64_t end = align_up(end_ + function.bytes.size() + 1, MachineCode::alignment);
-    if (end - start_ > protocol::max_code_bytes) {
+    if (end - protocol::code_address > protocol::max_code_bytes) {
       throw InputError(fmt::format("a guest can run at most {} MiB of code", protocol::max_code_bytes >> 20));
     }
     addresses_[function.function->in_runtime][function.function->index] = end_;

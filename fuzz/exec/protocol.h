@@ -12,12 +12,12 @@ namespace assay::protocol {
 
 constexpr int socket_descriptor = 0, memory_descriptor = 3, program_descriptor = 4;
 constexpr char done = 1;
-constexpr uint32_t half_bytes = 256 << 20;
+constexpr uint32_t half_bytes = 64 << 20;
 
 // The guest itself is linked just below the code, so that a direct call reaches its stubs on every target.
-constexpr uint32_t code_address = 0x10100000, max_code_bytes = 128 << 20, code_page_bytes = 64 << 10;
+constexpr uint32_t code_address = 0x10100000, max_code_bytes = 30 << 20, code_page_bytes = 64 << 10;
 constexpr uint32_t data_address = 0x20000000, data_bytes = 16 << 20;
-constexpr uint32_t stack_bytes = 256 << 20;
+constexpr uint32_t stack_bytes = 32 << 20;
 
 // Code leaves for the guest by jumping to a stub: the one it returns to, a panic's, or an external function's.
 constexpr uint32_t stub_count = 2048, stub_bytes = 16;

@@ -107,7 +107,7 @@ void Execution::call_external(const Symbol* callee) {
 }
 
 const Instruction* Execution::enter(const Routine& routine, const Instruction* call, std::optional<Cell> context) {
-  constexpr size_t max_live_cells = 32 << 20;
+  constexpr size_t max_live_cells = 1 << 20;  // So that a guest's stack has room to spill them all.
   const size_t first_cell = frames_.empty() ? 0 : frames_.back().first_cell + routine_->cell_count;
   if (frames_.size() == Interpreter::max_call_depth || first_cell > max_live_cells) {
     throw AbandonedRun{fmt::format("calls are nested {} deep", frames_.size())};

@@ -35,13 +35,30 @@ class LiteralPlacer {
   LiteralPlacer(const Machine& machine, Invocation& invocation)
       : machine_(machine), word_size_(machine.word_size), invocation_(invocation) {}
 
-  void add_object(const Invocation::Object& object) {
-    end_ = object.offset + object.size;
-    const size_t size = align_up(end_ + gap_bytes, 16);
-    invocation_.memory.resize(size, filler);
-    invocation_.roles.resize(size, ByteRole::Gap);
-    std::fill_n(invocation_.roles.begin() + object.offset, object.size, ByteRole::Padding);
-    invocation_.objects.push_back(object);
+  void place_globals(const Module& module) {
+    invocation_.memory.clear();
+    invocation_.roles.clear();
+    invocation_.objects.clear();
+    invocation_.globals.compute(module, word_size_);
+    const auto offset_of = [&](const Symbol* global) -> uint32_t {
+      return invocation_.globals[global].address - data_address;
+    };
+    for_each_global(module, [&](const Symbol* global) {
+      add_object({offset_of(global), static_cast<uint32_t>(global->type->size(word_size_)), global->type, global,
+                  global->kind == SymbolKind::ReadOnly});
+    });
+    for_each_global(module, [&](const Symbol* global) { place(global->initial, global->type, offset_of(global)); });
+    invocation_.global_objects = invocation_.objects.size();
+  }
+
+  void copy_globals(const Invocation& sibling) {
+    invocation_.globals = sibling.globals;
+    invocation_.global_objects = sibling.global_objects;
+    invocation_.objects.assign(sibling.objects.begin(), sibling.objects.begin() + sibling.global_objects);
+    if (!invocation_.objects.empty()) end_ = invocation_.objects.back().offset + invocation_.objects.back().size;
+    const uint32_t size = invocation_.objects.empty() ? 0 : memory_size();
+    invocation_.memory.assign(sibling.memory.begin(), sibling.memory.begin() + size);
+    invocation_.roles.assign(sibling.roles.begin(), sibling.roles.begin() + size);
   }
 
   static constexpr int64_t in_arguments = -1;
@@ -70,6 +87,17 @@ class LiteralPlacer {
   }
 
  private:
+  uint32_t memory_size() const { return align_up(end_ + gap_bytes, 16); }
+
+  void add_object(const Invocation::Object& object) {
+    end_ = object.offset + object.size;
+    const size_t size = memory_size();
+    invocation_.memory.resize(size, filler);
+    invocation_.roles.resize(size, ByteRole::Gap);
+    std::fill_n(invocation_.roles.begin() + object.offset, object.size, ByteRole::Padding);
+    invocation_.objects.push_back(object);
+  }
+
   static int64_t inside(int64_t offset, int64_t at) { return offset == in_arguments ? offset : offset + at; }
 
   void put(Type leaf, int64_t offset, uint64_t bits) {
@@ -86,7 +114,7 @@ class LiteralPlacer {
 
   // No better aligned than its type promises, so that code which assumes more is caught.
   uint32_t allocate(Type type, uint64_t count, bool read_only) {
-    const uint64_t offset = align_up(end_ + gap_bytes, 16) + std::max<int64_t>(type->alignment(word_size_), 1);
+    const uint64_t offset = memory_size() + std::max<int64_t>(type->alignment(word_size_), 1);
     const uint64_t size = count * type->size(word_size_);
     check_size(offset + size);
     add_object({static_cast<uint32_t>(offset), static_cast<uint32_t>(size), type, nullptr, read_only});
@@ -193,24 +221,16 @@ uint64_t address_of(const Literal& literal, const GlobalLayout& globals, unsigne
   return address;
 }
 
-void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation) {
+void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation,
+                 const Invocation* sibling) {
   invocation.function = run.function;
   invocation.arguments.clear();
-  invocation.memory.clear();
-  invocation.roles.clear();
-  invocation.objects.clear();
-  invocation.globals.compute(module, machine.word_size);
-
   LiteralPlacer placer(machine, invocation);
-  for_each_global(module, [&](const Symbol* global) {
-    placer.add_object({static_cast<uint32_t>(invocation.globals[global].address - data_address),
-                       static_cast<uint32_t>(global->type->size(machine.word_size)), global->type, global,
-                       global->kind == SymbolKind::ReadOnly});
-  });
-  for_each_global(module, [&](const Symbol* global) {
-    placer.place(global->initial, global->type,
-                 static_cast<int64_t>(invocation.globals[global].address - data_address));
-  });
+  if (sibling != nullptr) {
+    placer.copy_globals(*sibling);
+  } else {
+    placer.place_globals(module);
+  }
   for (size_t i = 0; i < run.arguments.size(); ++i) {
     placer.place(run.arguments[i], run.function->type->fields[i].type, LiteralPlacer::in_arguments);
   }

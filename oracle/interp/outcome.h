@@ -47,12 +47,15 @@ struct Invocation {
   std::vector<ByteRole> roles;      // One for each byte of `memory`.
   std::vector<Object> objects;      // In order of offset. The globals come first, and never move.
   GlobalLayout globals;
+  uint32_t global_objects = 0;  // The globals, and the objects that their initial values point to.
 
   const Object* object_at(uint64_t address) const;  // The one that holds the address or ends at it; or null.
 };
 
 // Overwrites `invocation`, keeping its storage. Raises InputError if the memory would be too large.
-void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation);
+// `sibling`, another invocation of the same module and machine, saves laying out the globals again.
+void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation,
+                 const Invocation* sibling = nullptr);
 // What a literal of kind Address stands for.
 uint64_t address_of(const Literal& literal, const GlobalLayout& globals, unsigned word_size);
 

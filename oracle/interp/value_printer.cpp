@@ -27,6 +27,7 @@ std::string ValuePrinter::list(std::span<const Field> fields, std::span<const Li
 
 std::string ValuePrinter::leaf(Type type, uint64_t bits) const {
   if (type->is_pointer()) return pointer(type, bits);
+  if (type->is_float() && is_nan(bits, type->size.wide)) return "NaN";
   if (type->is_bool() && bits > 1) return fmt::format("bool({:#x})", bits);
   if (type->is_signed()) bits = sign_extend(static_cast<int64_t>(bits), type->size(machine_.word_size));
   return to_string(Literal::scalar(bits), type);

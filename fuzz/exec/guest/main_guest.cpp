@@ -76,10 +76,13 @@ void catch_signals() {
 class Runner {
  public:
   Runner() {
+    // The fixed addresses first, so that nothing else is put there.
+    map(code_address, max_code_bytes, 0, map_private | map_anonymous | map_fixed);
+    map(data_address, data_bytes, readable | writable, map_private | map_anonymous | map_fixed);
     requests_ = map(0, 2 * half_bytes, readable | writable, map_shared, memory_descriptor);
     reports_ = const_cast<char*>(requests_) + half_bytes;
+    system_call(platform.close, memory_descriptor);
     checked(system_call(platform.mprotect, requests_, half_bytes, readable));
-    map(data_address, data_bytes, readable | writable, map_private | map_anonymous | map_fixed);
     const char* guarded = map(0, stack_bytes + 2 * guard_bytes, 0, map_private | map_anonymous | map_no_reserve);
     stack_ = reinterpret_cast<Word>(guarded) + guard_bytes;
     checked(system_call(platform.mprotect, stack_, stack_bytes, readable | writable));

@@ -8,24 +8,24 @@ namespace assay::guest {
 using Word = unsigned long;
 
 struct Platform {
-  Word read, write, mmap, mprotect, sigaction, sigaltstack, exit;
+  Word read, write, close, mmap, mprotect, sigaction, sigaltstack, exit;
   unsigned pc_offset;  // In a signal's context.
   unsigned stack_pointer;
   int link_register;  // Or -1 if a call pushes its return address.
 };
 
 #if defined(__x86_64__)
-constexpr Platform platform{0, 1, 9, 10, 13, 131, 231, 168, 4, -1};
+constexpr Platform platform{0, 1, 3, 9, 10, 13, 131, 231, 168, 4, -1};
 #elif defined(__aarch64__)
-constexpr Platform platform{63, 64, 222, 226, 134, 132, 94, 440, 31, 30};
+constexpr Platform platform{63, 64, 57, 222, 226, 134, 132, 94, 440, 31, 30};
 #elif defined(__riscv)
-constexpr Platform platform{63, 64, 222, 226, 134, 132, 94, 176, 2, 1};
+constexpr Platform platform{63, 64, 57, 222, 226, 134, 132, 94, 176, 2, 1};
 #elif defined(__s390x__)
-constexpr Platform platform{3, 4, 90, 125, 174, 186, 248, 48, 15, 14};
+constexpr Platform platform{3, 4, 6, 90, 125, 174, 186, 248, 48, 15, 14};
 #elif defined(__arm__)
-constexpr Platform platform{3, 4, 192, 125, 174, 186, 248, 92, 13, 14};
+constexpr Platform platform{3, 4, 6, 192, 125, 174, 186, 248, 92, 13, 14};
 #elif defined(__mips__)
-constexpr Platform platform{4003, 4004, 4210, 4125, 4194, 4206, 4246, 36, 29, 31};
+constexpr Platform platform{4003, 4004, 4006, 4210, 4125, 4194, 4206, 4246, 36, 29, 31};
 #endif
 
 using SignalHandler = void (*)(int signal, const Word* information, const char* context);
