@@ -133,7 +133,9 @@ size_t Checker::interpret(Lane& lane, std::span<const Job> jobs, size_t& job, si
       Slot& slot = slots_[count++];
       slot.job = job;
       slot.run = &jobs[job].runs[run];
-      lay_out_run(module, *slot.run, lane.subject.target.machine, slot.invocation);
+      const Slot* previous = count > 1 && slots_[count - 2].job == job ? &slots_[count - 2] : nullptr;
+      lay_out_run(module, *slot.run, lane.subject.target.machine, slot.invocation,
+                  previous != nullptr ? &previous->invocation : nullptr);
       lane.interpreter.run(slot.invocation, slot.reference,
                            slot.run->position.line != 0 ? run_line_fuel : jobs[job].fuel);
       if (slot.reference.wrote_pointers) {
