@@ -85,7 +85,14 @@ void Preferences::pass_wishes_back(const Value* v, Point point) {
     own.crossed |= values_[own.phi->id].crossed;
     if (own.fixed_use == 0) own.fixed_use = values_[own.phi->id].fixed_use;
   }
-  if (v->op == Op::Phi) return;
+  if (v->op == Op::Phi) {
+    // A loop's phi chooses the register for its next value too.
+    for (const Value* argument : v->args()) {
+      const Wishes& next = values_[argument->id];
+      if (next.phi == v && liveness_.definition(argument) > point) own.crossed |= next.crossed;
+    }
+    return;
+  }
 
   const Demand demand = demands_.of(v);
   const size_t overwritable = !demand.result_in_arg0 ? 0 : f_.info(v).commutative ? 2 : 1;
