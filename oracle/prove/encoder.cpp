@@ -68,6 +68,10 @@ void Encoder::note_objects() {
 void Encoder::note_offsets() {
   for (Node node = 0; node < rule.match.size(); ++node) {
     const Op op = match.op(node);
+    if (op == Op::Arg) {
+      scene.fact_contracts.emplace("a parameter is less than 1 GiB long");
+      scene.note(logic_.below(match.aux_int(node), uint64_t{1} << 30));
+    }
     const size_t addresses = op == Op::Move ? 2 : op == Op::Load || op == Op::Store || op == Op::Zero ? 1 : 0;
     for (size_t i = 0; i < addresses; ++i) {
       const Node address = match.arguments(node)[i];

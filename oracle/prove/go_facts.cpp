@@ -149,4 +149,18 @@ bool may_pun_pointer(const Rule& rule, const OpTable& ops) {
   return has_aggregate && (has_any(rule.match, {Op::IMake, Op::IData}) || asks(rule, "Type.IsPtrShaped"));
 }
 
+bool truncates_operand(const Rule& rule, const OpTable& ops) {
+  const auto fixed_bits = [](Operand operand) {
+    return operand >= Operand::Int8 && operand <= Operand::UInt64 ? operand_bits(operand, 8) : 0;
+  };
+  for (const MatchNode& node : rule.match) {
+    for (size_t i = 0; i < node.args.size() && !ops[node.op].variadic; ++i) {
+      const std::vector<Operand>& given = ops[rule.match[node.args[i]].op].results;
+      const unsigned wanted = fixed_bits(ops[node.op].parameters[i].operand);
+      if (wanted != 0 && given.size() == 1 && fixed_bits(given[0]) > wanted) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace assay::proving

@@ -17,4 +17,7 @@ std::span<const GoFact> go_facts();
 // such a rule it means nothing that they do not agree.
 bool may_pun_pointer(const Rule& rule, const OpTable& ops);
 
+// Go also lets an op read just the low bits of a wider operand, which no well-typed match does.
+bool truncates_operand(const Rule& rule, const OpTable& ops);
+
 }  // namespace assay::proving

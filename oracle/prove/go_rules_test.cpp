@@ -39,6 +39,17 @@ TEST(GoRules, CallsOfTheRuntime) {
   EXPECT_NE(verdict(call("1", "memhash")), "proved");
 }
 
+TEST(GoRules, LooseTypesAreNotCalledVacuous) {
+  EXPECT_EQ(verdict("(Neg8 (Neg32 x)) => (Trunc32to8 x)"), "unsupported");
+  EXPECT_EQ(verdict("(ArraySelect (IData x)) => (IData x)"), "unsupported");
+  EXPECT_EQ(verdict("(Neg8 (Const8 [c])) && c > 127 => (Const8 [c])"), "vacuous");
+}
+
+TEST(GoRules, OffsetsDoNotOverflow) {
+  EXPECT_EQ(verdict("(ComplexImag (Arg <t> {n} [o])) && t.Size() == 8 => (Arg {n} [o+4])"), "proved");
+  EXPECT_EQ(verdict("(ComplexImag (Arg <t> {n} [o])) && t.Size() == 8 => (Arg {n} [o+8])"), "refuted");
+}
+
 TEST(GoRules, NoConstantIsNaN) {
   EXPECT_EQ(verdict("(Eq64F x:(Const64F) x) => (ConstBool [true])"), "proved");
   EXPECT_EQ(verdict("(Sub32F (Const32F [c]) (Const32F [d])) => (Const32F [c-d])"), "refuted");

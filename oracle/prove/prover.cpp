@@ -263,6 +263,9 @@ Proof Prover::prove_in_context(const Rule& rule, const Theory& theory, std::stri
   if ((alone.verdict == Verdict::Vacuous || types_disagree) && may_pun_pointer(rule, theory.ops)) {
     throw Unmodelled{"a struct or array that stands for the one pointer in it"};
   }
+  if (alone.verdict == Verdict::Vacuous && truncates_operand(rule, theory.ops)) {
+    throw Unmodelled{"a matched operand that is wider than its op"};
+  }
   if (alone.verdict != Verdict::Refuted) return alone;
 
   std::vector<const GoFact*> facts;
