@@ -84,7 +84,8 @@ struct Guest::State {
     if (count == batch->size()) return count;
 
     if (!failure) failure = stop(Ending::Faulted, "it damaged its guest");
-    suspect_next = !alone;
+    // After a run that is to blame, the next of the same program is likely to be too.
+    suspect_next = !alone || (runs.size() > 1 && runs[1].first == runs[0].first);
     if (!alone) return count;
     Outcome& outcome = *runs.front().second->outcome;
     outcome.clear();

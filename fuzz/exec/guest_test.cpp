@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <gtest/gtest.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -190,6 +192,27 @@ TEST(Guest, CannotTouchFiles) {
             fmt::format("{}", -EBADF));
   EXPECT_EQ(std::filesystem::file_size(path), 0U);
   std::filesystem::remove(path);
+}
+
+TEST(Guest, DiesWithItsParent) {
+  ASSERT_EQ(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);
+  Rig rig(find_target("mips"), portable_source);
+  const pid_t parent = fork();
+  if (parent == 0) {
+    const GuestImage image(rig.target);
+    const GuestProcess process(image);
+    Batch batch(rig.target, image.requests(), image.reports());
+    const GuestProgram endless = rig.program({3});
+    batch.start();
+    batch.add(endless, endless.runs[0]);
+    batch.finish();
+    process.wake();
+    _exit(0);
+  }
+  int status = 0;
+  ASSERT_EQ(waitpid(parent, &status, 0), parent);
+  ASSERT_GT(wait(&status), 0);  // The orphan is ours.
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) << status;
 }
 
 TEST(Guest, NoticesADamagedReport) {

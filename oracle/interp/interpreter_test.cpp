@@ -249,7 +249,8 @@ TEST(Outcome, DifferencesNameTheirPlace) {
 }
 
 TEST(Invocation, ASiblingGivesTheSameLayout) {
-  const auto module = parse_module({"a.ssa", "var s string = \"abc\"\nfunc f(p *int16, b []int8)\n"});
+  const auto module =
+      parse_module({"a.ssa", "var s string = \"abc\"\nfunc f(p *int16, b []int8)\nb1:\nv1 = InitMem <mem>\nRet v1\n"});
   const assay::Run first = parse_run(*module, {"call", "f(new(1), []int8{1, 2, 3})"}),
                    second = parse_run(*module, {"call", "f(nil, []int8{4})"});
   const Machine& machine = find_target("mips").machine;
