@@ -5,6 +5,7 @@
 
 #include "cli/checking.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/gen/rule_direction.h"
 
 namespace assay {
 namespace {
@@ -29,6 +30,7 @@ class FuzzCommand : public Command {
                    "About how many values a function has (default: 100)");
     options.text("--shard", shard_, "I/N: take the Ith of N equal parts of the functions, counting from 1");
     options.flag("--stop-on-finding", campaign_.stop_on_finding, "End at the first finding");
+    options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
     checking_.declare(options);
   }
 
@@ -45,6 +47,8 @@ class FuzzCommand : public Command {
     const std::vector<SourceFile> rules = checking_.read_rules();
     Subjects subjects;
     for (const Target* target : checking_.targets()) subjects.emplace_back(*target, rules);
+    std::optional<RuleDirection> direction;
+    if (!undirected_) campaign_.generator.direction = &direction.emplace(rules);
     Triage triage(checking_.triage_options());
     finish_on_signals();
     return checking_.finish(run_campaign(subjects, campaign_, triage));
@@ -70,6 +74,7 @@ class FuzzCommand : public Command {
   std::optional<double> seconds_;
   std::optional<uint64_t> count_, seed_, size_;
   std::string shard_;
+  bool undirected_ = false;
 };
 
 }  // namespace

@@ -3,7 +3,9 @@
 
 #include "backend/ir/text.h"
 #include "cli/command.h"
+#include "cli/shared_options.h"
 #include "fuzz/gen/generator.h"
+#include "fuzz/gen/rule_direction.h"
 #include "fuzz/gen/shapes.h"
 #include "fuzz/go/export.h"
 
@@ -21,6 +23,8 @@ class GenCommand : public Command {
                    "About how many values a function has (default: 100)");
     options.text("--emit", emit_, "ssa, or go for one complete package main (default: ssa)");
     options.text("--shape", shape_, "A plain function for scaling tests instead: chain, nest, switch or block");
+    declare_rules(options, rule_paths_);
+    options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
   }
 
   Status run() override {
@@ -29,6 +33,9 @@ class GenCommand : public Command {
       throw InputError("--shape gives one function, so it takes no --count");
     GeneratorOptions options;
     options.size = size_.value_or(options.size);
+    SourceStore store;
+    const RuleDirection direction(read_all(store, rule_paths_));
+    if (!undirected_) options.direction = &direction;
     Generator generator(options);
     std::deque<Module> modules(1);  // The text is printed as it is made, but a Go program needs them all at once.
     std::vector<const Module*> programs;
@@ -51,6 +58,8 @@ class GenCommand : public Command {
   std::optional<uint64_t> seed_, count_, first_, size_;
   std::string emit_ = "ssa";
   std::string shape_;
+  std::vector<std::string> rule_paths_;
+  bool undirected_ = false;
 };
 
 }  // namespace

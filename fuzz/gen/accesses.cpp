@@ -19,7 +19,7 @@ void BodyBuilder::access(Value* p) {
   }
 }
 
-Value* BodyBuilder::read(Value* p) { return offer(load(p), trait::unknown); }
+Value* BodyBuilder::read(Value* p) { return offer(maybe_widen(load(p)), trait::unknown); }
 
 void BodyBuilder::write(Value* p) {
   const Type type = p->type->element;
@@ -179,9 +179,8 @@ void BodyBuilder::atomic_statement() {
 void BodyBuilder::marker_statement() {
   if (!locals_.empty() && random_.one_in(3)) {
     effect(Op::VarLive, {}, 0, random_.among(locals_));
-  } else if (Value* p = random_.one_in(2) ? pool_.pick(random_, Sort::Pointer) : nullptr) {
-    effect(Op::KeepAlive, {p});
-    pool_.mark(p, trait::pending);
+  } else if (pool_.size() != 0 && !random_.one_in(3)) {
+    effect(Op::KeepAlive, {pool_[random_.below(pool_.size())]});
   } else {
     add(Op::InlMark, types::void_, {memory()}, random_.below(4));
   }

@@ -12,6 +12,7 @@ void BodyBuilder::aggregate_statement() {
     offer(make_aggregate(type));
     return;
   }
+  if (random_.one_in(8)) return select_from(whole);
   if (!whole->type->is(TypeKind::Slice) && !whole->type->is(TypeKind::String)) return take_apart(whole);
   switch (random_.below(4)) {
     case 0: return take_apart(whole);

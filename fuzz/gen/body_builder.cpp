@@ -64,6 +64,7 @@ void BodyBuilder::statement(uint32_t room) {
   switch (kind) {
     case Statement::Scalar: return scalar_statement();
     case Statement::Idiom: return idiom_statement();
+    case Statement::Plant: return plant_statement();
     case Statement::Select: return select_statement();
     case Statement::Repeat: return repeat_statement();
     case Statement::Aggregate: return aggregate_statement();

@@ -63,7 +63,7 @@ class BodyBuilder : private ValueEmitter {
   Value* variable(Type type);  // Of the type's sort, and seldom a constant.
   Value* variable_or_constant(Type type);
   Value* random_constant(Type type);
-  Value* operand(Type type, Traits forbidden = trait::confined);  // Of exactly that type.
+  Value* operand(Type type, Traits forbidden = trait::confined);  // Of that type, but for its sign.
   Value* fresh_pointer(Type type, Traits forbidden);
   Value* convert(Value* x, Type type);
   Value* exact(Value* x);
@@ -75,15 +75,20 @@ class BodyBuilder : private ValueEmitter {
   void scalar_statement();
   const ScalarOp& choose_op(const Value* x);
   Value* shift_count(Type shifted, Type type);
-  void apply(const ScalarOp& op, std::span<Value*> args, bool flag);
+  // With `verbatim`, it tries to guard the op without coming between it and its arguments.
+  Value* compute(const ScalarOp& op, std::span<Value*> args, bool flag, bool verbatim);
+  void offer_results(Value* v);
+  Value* member(Value* pair, int64_t index);
   void guard(const ScalarOp& op, const Guard& guard, std::span<Value*> args, bool flag);
   Value* non_zero(Value* x, bool divisor);
   Value* in_range(Value* x, Type integer);
   void select_statement();
+  void select_from(Value* x);
   void repeat_statement();
 
   // idioms.cpp: what programmers write, and optimisers look for.
   void idiom_statement();
+  Value* maybe_widen(Value* x);
   Value* shift_idiom(Value* x);
   Value* bit_idiom(Value* x);
   Value* algebra_idiom(Value* x);
@@ -92,6 +97,14 @@ class BodyBuilder : private ValueEmitter {
   Value* width_idiom(Value* x);
   Value* float_idiom(Value* x);
   void carry_chain(Value* x);
+
+  // planting.cpp: the match of a rule.
+  void plant_statement();
+  Value* plant_leaf(std::span<const PatternNode> nodes, Type type);
+  Value* plant(std::span<const PatternNode> nodes, size_t index);
+  Value* plant_as(std::span<const PatternNode> nodes, size_t node, Type type);
+  Value* plant_address(std::span<const PatternNode> nodes, size_t node, int64_t size);
+  void plant_block_copy(std::span<const PatternNode> nodes, size_t index);
 
   // aggregates.cpp.
   void aggregate_statement();
@@ -143,6 +156,7 @@ class BodyBuilder : private ValueEmitter {
   bool take_risk();
   void check(Value* ok, PanicKind kind, Value* index = nullptr, Value* length = nullptr);
   Value* choose(Value* condition, Value* x, Value* y);
+  Value* choose_by_branch(Value* condition, Value* x, Value* y);
   void branch_on_condition(const JoinLabel& yes, const JoinLabel& no, int depth);
   void declare_phis(JoinLabel& label, uint32_t count, bool loop);
   void supply(const JoinLabel& label, bool back_edge = false);
@@ -173,6 +187,8 @@ class BodyBuilder : private ValueEmitter {
   std::vector<const Symbol*> locals_;  // Those in scope, all initialised.
   std::vector<const Symbol*> sinks_;
   FamilyWeights families_{};
+  PatternInstance instance_;         // Of the rule being planted.
+  std::vector<Value*> planted_;      // By its nodes.
   const LoopFrame* loop_ = nullptr;  // The innermost.
   uint32_t size_ = 0;
   uint32_t depth_ = 0;

@@ -23,9 +23,12 @@ void BodyBuilder::check(Value* ok, PanicKind kind, Value* index, Value* length) 
   enter(pass);
 }
 
-// By CondSelect, or by a branch and a phi.
 Value* BodyBuilder::choose(Value* condition, Value* x, Value* y) {
-  if (random_.percent(x->type->is_scalar() ? 60 : 25)) return add(Op::CondSelect, x->type, {x, y, condition});
+  if (random_.percent(x->type->is_scalar() ? 60 : 40)) return add(Op::CondSelect, x->type, {x, y, condition});
+  return choose_by_branch(condition, x, y);
+}
+
+Value* BodyBuilder::choose_by_branch(Value* condition, Value* x, Value* y) {
   JoinLabel join = label();
   Value* phi = add_phi(join, x->type);
   const JoinLabel side = label();

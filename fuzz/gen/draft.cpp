@@ -8,6 +8,12 @@ void Draft::reset(Module& target, uint64_t seed, uint64_t index) {
   name = "f" + std::to_string(index);
   random = Random(seed, index);
   profile = Profile::draw(random);
+  uint32_t& planting = profile.statements[static_cast<size_t>(Statement::Plant)];
+  if (direction == nullptr) {
+    planting = 0;
+  } else if (direction->has_user_rules()) {
+    planting += profile.statements[static_cast<size_t>(Statement::Scalar)] / 4;
+  }
   palette.reset(target.types, random.below(Palette::count));
   constants.clear();
   inputs.study(nullptr);
@@ -20,7 +26,7 @@ Symbol* Draft::add_symbol(SymbolKind kind, char letter, Type type) {
   return module->add_symbol(kind, name + letter + std::to_string(symbol_count++), type);
 }
 
-const Symbol* Draft::add_global(SymbolKind kind, Type type) {
+Symbol* Draft::add_global(SymbolKind kind, Type type) {
   Symbol* global = add_symbol(kind, kind == SymbolKind::ReadOnly ? 'k' : 'g', type);
   global->initial = inputs.literal(type);
   globals.push_back(global);

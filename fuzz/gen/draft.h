@@ -5,6 +5,7 @@
 #include "fuzz/gen/inputs.h"
 #include "fuzz/gen/palette.h"
 #include "fuzz/gen/profile.h"
+#include "fuzz/gen/rule_direction.h"
 
 namespace assay {
 
@@ -19,9 +20,10 @@ struct Draft {
 
   // Its name is the main function's, then the letter and a number.
   Symbol* add_symbol(SymbolKind kind, char letter, Type type);
-  const Symbol* add_global(SymbolKind kind, Type type);  // With a random initial value.
-  const Symbol* writable_global(Type type);              // An old one or a new one.
+  Symbol* add_global(SymbolKind kind, Type type);  // With a random initial value.
+  const Symbol* writable_global(Type type);        // An old one or a new one.
 
+  const RuleDirection* direction = nullptr;
   Module* module = nullptr;
   std::string name;
   Random random;

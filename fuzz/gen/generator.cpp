@@ -22,6 +22,7 @@ void check_function_size(uint32_t size) {
 Generator::Generator(const GeneratorOptions& options) : state_(std::make_unique<State>()) {
   check_function_size(options.size);
   state_->options = options;
+  state_->draft.direction = options.direction;
 }
 
 Generator::~Generator() = default;

@@ -5,11 +5,14 @@
 
 namespace assay {
 
+class RuleDirection;
+
 struct GeneratorOptions {
   static constexpr uint32_t max_size = 1'000'000;
 
-  uint32_t size = 100;  // About how many values a function has.
-  uint32_t runs = 8;    // Inputs for each function.
+  uint32_t size = 100;                       // About how many values a function has.
+  uint32_t runs = 8;                         // Inputs for each function.
+  const RuleDirection* direction = nullptr;  // The rules to aim at, if any. It must outlive the generator.
 };
 
 void check_function_size(uint32_t size);  // Raises InputError unless it is from 1 to max_size.

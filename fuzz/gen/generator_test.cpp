@@ -9,11 +9,17 @@
 #include "backend/ir/verifier.h"
 #include "backend/target/target.h"
 #include "fuzz/gen/palette.h"
+#include "fuzz/gen/rule_direction.h"
 #include "fuzz/gen/shapes.h"
 #include "oracle/interp/interpreter.h"
 
 namespace assay {
 namespace {
+
+const RuleDirection& built_in_rules() {
+  static const RuleDirection direction;
+  return direction;
+}
 
 size_t count_values(const Function& f) {
   size_t count = 0;
@@ -24,7 +30,7 @@ size_t count_values(const Function& f) {
 // Calls visit(module, main function) for programs 0 to count - 1, with one module for all.
 template <class Visit>
 void for_each_program(uint32_t size, uint64_t count, Visit&& visit) {
-  Generator generator({.size = size});
+  Generator generator({.size = size, .direction = &built_in_rules()});
   Module module;
   for (uint64_t index = 0; index < count; ++index) {
     SCOPED_TRACE("size " + std::to_string(size) + ", program " + std::to_string(index));
@@ -94,7 +100,7 @@ TEST(Generator, AProgramDependsOnlyOnItsSeedAndIndexAndSurvivesBeingPrinted) {
   for_each_program(100, 300, [&](const Module& module, const Function&) {
     const std::string text = to_string(module);
     Module fresh;
-    Generator({}).generate(1, index++, fresh);
+    Generator({.direction = &built_in_rules()}).generate(1, index++, fresh);
     ASSERT_EQ(text, to_string(fresh));
     ASSERT_EQ(text, to_string(*parse_module({"generated.ssa", text})));
     texts.insert(text);

@@ -12,15 +12,21 @@ void BodyBuilder::idiom_statement() {
     return;
   }
   if (x->type->is_bool()) x = convert(x, draft_.palette.integer(random_));
-  switch (random_.below(25) / 4) {
-    case 0: offer(shift_idiom(x)); break;
-    case 1: offer(bit_idiom(x)); break;
-    case 2: offer(algebra_idiom(x)); break;
-    case 3: offer(comparison_idiom(x)); break;
-    case 4: offer(division_idiom(x)); break;
-    case 5: offer(width_idiom(x)); break;
-    default: carry_chain(x); break;
-  }
+  if (random_.one_in(25)) return carry_chain(x);
+  constexpr std::array idioms = {&BodyBuilder::shift_idiom,    &BodyBuilder::bit_idiom,
+                                 &BodyBuilder::algebra_idiom,  &BodyBuilder::comparison_idiom,
+                                 &BodyBuilder::division_idiom, &BodyBuilder::width_idiom};
+  offer(maybe_widen((this->*random_.among(idioms))(x)));
+}
+
+// A target may drop the extension of a value that it computed, or loaded, in a register's low bits.
+Value* BodyBuilder::maybe_widen(Value* x) {
+  if (!x->type->is_integer() || x->type->size.wide == 8 || !random_.one_in(5)) return x;
+  const int64_t size = std::min<int64_t>(8, x->type->size.wide << random_.between(1, 3));
+  const Type wide = types::integer(size, random_.one_in(2));
+  // Sometimes against the sign of its type, which is how a spill of it would be reloaded.
+  const Type narrow = types::integer(x->type->size.wide, x->type->is_signed() != random_.one_in(3));
+  return add(catalog_.resize(narrow, wide), wide, {random_.one_in(3) ? offer(x) : x});
 }
 
 Value* BodyBuilder::shift_idiom(Value* x) {

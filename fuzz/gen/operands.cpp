@@ -42,7 +42,7 @@ Value* BodyBuilder::operand(Type type, Traits forbidden) {
   if (sort_of(type) < Sort::Pointer) {
     if (random_.one_in(8)) return random_constant(type);
     Value* v = variable(type);
-    return v->type == type ? v : add(Op::Copy, type, {v});
+    return v->type == type || random_.one_in(2) ? v : add(Op::Copy, type, {v});
   }
   if (!random_.one_in(6)) {
     if (Value* v = pool_.pick(random_, type, forbidden)) return v;

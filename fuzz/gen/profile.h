@@ -9,6 +9,7 @@ namespace assay {
 enum class Statement : uint8_t {
   Scalar,
   Idiom,
+  Plant,  // The match of a rule.
   Select,
   Repeat,  // An earlier computation again.
   Aggregate,

@@ -37,7 +37,7 @@ void BodyBuilder::scalar_statement() {
     std::swap(args[0], args[1]);
   }
   if (random_.one_in(25)) args[0] = random_constant(args[0]->type);
-  apply(op, std::span(args).first(parameters.size()), op.has_flag && random_.one_in(4));
+  offer_results(compute(op, std::span(args).first(parameters.size()), op.has_flag && random_.one_in(4), false));
 }
 
 const ScalarOp& BodyBuilder::choose_op(const Value* x) {
@@ -82,8 +82,16 @@ Value* BodyBuilder::shift_count(Type shifted, Type type) {
   }
 }
 
-void BodyBuilder::apply(const ScalarOp& op, std::span<Value*> args, bool flag) {
-  for (const Guard& needed : op.guards) guard(op, needed, args, flag);
+Value* BodyBuilder::compute(const ScalarOp& op, std::span<Value*> args, bool flag, bool verbatim) {
+  for (const Guard& needed : op.guards) {
+    Value* x = args[needed.argument];
+    if (verbatim && needed.kind == Guard::Kind::NonZero && !is_integer_constant(x) && size_ < 400 &&
+        random_.one_in(2)) {
+      check(binary(Stem::Neq, x, constant(x->type, 0)), PanicKind::Divide);
+    } else {
+      guard(op, needed, args, flag);
+    }
+  }
   const auto result_type = [&](Type type) { return sort_of(type) == sort_of(args[0]->type) ? args[0]->type : type; };
   Type type = result_type(op.results[0]);
   if (op.family == Family::Convert && type->is_integer() && !type->is_word_sized() && random_.one_in(3)) {
@@ -97,13 +105,24 @@ void BodyBuilder::apply(const ScalarOp& op, std::span<Value*> args, bool flag) {
     v->add_arg(arg);
     from_floats |= arg->type->is_float();
   }
+  return pool_.mark(v, from_floats ? trait::inexact : 0);
+}
+
+void BodyBuilder::offer_results(Value* v) {
+  const Type type = v->type;
   if (!type->is_tuple()) {
-    offer(v, from_floats ? trait::inexact : 0);
+    offer(v);
     return;
   }
   const uint32_t wanted = random_.among({1, 2, 3, 3});
-  if ((wanted & 1) != 0) offer(add(Op::Select0, type->fields[0].type, {v}), trait::inexact);
-  if ((wanted & 2) != 0) offer(add(Op::Select1, type->fields[1].type, {v}), trait::inexact);
+  if ((wanted & 1) != 0) offer(member(v, 0), trait::inexact);
+  if ((wanted & 2) != 0) offer(member(v, 1), trait::inexact);
+}
+
+Value* BodyBuilder::member(Value* pair, int64_t index) {
+  const Type type = pair->type->fields[index].type;
+  if (random_.one_in(8)) return add(Op::SelectN, type, {pair}, index);
+  return add(index == 0 ? Op::Select0 : Op::Select1, type, {pair});
 }
 
 void BodyBuilder::guard(const ScalarOp& op, const Guard& guard, std::span<Value*> args, bool flag) {
@@ -159,12 +178,15 @@ Value* BodyBuilder::in_range(Value* x, Type integer) {
 
 void BodyBuilder::select_statement() {
   Value* x = random_.one_in(4) ? pool_.pick_if(random_, [](const Value*) { return true; }) : nullptr;
-  if (x == nullptr) x = subject();
+  select_from(x != nullptr ? x : subject());
+}
+
+void BodyBuilder::select_from(Value* x) {
   Value* y = operand(x->type, 0);
-  if (random_.one_in(20)) {
+  if (random_.one_in(12)) {
     Value* pair = add(Op::MakeTuple, types().tuple_of(x->type, y->type), {x, y});
-    offer(add(Op::Select0, x->type, {pair}), pool_.traits(x));
-    offer(add(Op::Select1, y->type, {pair}), pool_.traits(y));
+    offer(member(pair, 0), pool_.traits(x));
+    offer(member(pair, 1), pool_.traits(y));
     return;
   }
   if (random_.one_in(2)) std::swap(x, y);
@@ -176,7 +198,7 @@ void BodyBuilder::repeat_statement() {
   if (pool_.size() == 0) return scalar_statement();
   Value* old = pool_[random_.below(pool_.size())];
   if (old->op == Op::Load) {
-    read(old->arg(0));
+    offer(add(Op::Load, old->type, {old->arg(0), memory()}), trait::unknown);
     return;
   }
   if (catalog_.find(old->op) == nullptr) return scalar_statement();

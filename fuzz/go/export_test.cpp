@@ -11,6 +11,7 @@
 #include "backend/target/target.h"
 #include "fuzz/gen/generator.h"
 #include "fuzz/gen/op_catalog.h"
+#include "fuzz/gen/rule_direction.h"
 #include "oracle/interp/interpreter.h"
 
 namespace assay {
@@ -83,7 +84,8 @@ Modules parse(const std::string& text) {
 TEST(GoExport, GeneratedProgramsAgreeWithTheInterpreter) {
   const uint64_t count = std::stoull(setting("ASSAY_TEST_COUNT", "80"));
   const uint64_t seed = std::stoull(setting("ASSAY_TEST_SEED", "1"));
-  const GeneratorOptions options;
+  const RuleDirection direction;
+  const GeneratorOptions options{.direction = &direction};
   Generator generator(options);
   Modules modules;
   for (uint64_t index = 0; index < count; ++index) {
