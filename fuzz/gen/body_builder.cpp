@@ -1,6 +1,8 @@
 // Chooses statements, and sees to it that what they compute is observed.
 #include "fuzz/gen/body_builder.h"
 
+#include <utility>
+
 namespace assay {
 
 Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) {
@@ -24,9 +26,8 @@ Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) 
   take_parameters(self);
   if (self == nullptr && draft_.profile.huge_frame) use_huge_frame();
   // What observing the last values and returning will add.
-  const uint32_t epilogue = std::min(size / 3, 8 + size / 12);
-  statement(size / 2);
-  statements(size - epilogue);
+  const uint32_t epilogue = std::min(size / 3, 12 + size / 25);
+  statements(std::max(size - epilogue, value_count() + 1));
   return_results({0, 0});
   f.scratch.reset();
   return f;
@@ -49,7 +50,52 @@ void BodyBuilder::take_parameters(const Callee* self) {
 }
 
 void BodyBuilder::statements(uint32_t end) {
-  while (value_count() < end) statement(end - value_count());
+  const uint32_t first_id = depth_ == 0 ? 0 : function().value_limit();
+  std::vector<Value*>& used = pool_.first_uses;
+  Taps taps;
+  while (value_count() < end) {
+    const uint32_t statement_id = function().value_limit();
+    size_t kept = used.size();
+    statement(end - value_count());
+    const bool masks = !loses_nothing(statement_id);
+    const size_t count = used.size();
+    for (size_t i = kept; i < count; ++i) {
+      Value* v = used[i];
+      if (v->id >= statement_id || v->arg_count() == 0) continue;
+      if (v->id < first_id) {
+        used[kept++] = v;  // Used only on this path: the enclosing statement taps it.
+      } else if (masks && random_.percent(draft_.profile.tap_share)) {
+        tap(v, taps);
+      }
+    }
+    used.resize(kept);
+  }
+  for (Value* sum : taps.sums) {
+    if (sum != nullptr) offer(sum);
+  }
+}
+
+// Whether the statement that began at that id is one op whose result tells all about each operand.
+bool BodyBuilder::loses_nothing(uint32_t first_id) const {
+  if (pool_.size() == 0 || function().value_limit() > first_id + 2) return false;
+  const Value* v = pool_[pool_.size() - 1];
+  const ScalarOp* op = catalog_.find(v->op);
+  if (op == nullptr || v->id < first_id || !v->type->is_integer()) return false;
+  const bool widens = op->family == Family::Convert && v->arg(0)->type->size.wide <= v->type->size.wide;
+  return widens || op->family == Family::Additive || v->op == catalog_.sized(Stem::Xor, v->type) ||
+         v->op == catalog_.sized(Stem::Com, v->type);
+}
+
+void BodyBuilder::tap(Value* v, Taps& taps) {
+  if (v->type->is_float()) {
+    if (random_.one_in(2)) sink(v);
+    return;
+  }
+  if (sort_of(v->type) > Sort::Bool) return;
+  Value*& sum = taps.sums[static_cast<size_t>(sort_of(v->type))];
+  sum = sum == nullptr ? v : binary(v->type->is_bool() ? Stem::Neq : random_.among({Stem::Add, Stem::Sub}), sum, v);
+  // A panic or a return further on would lose the sum.
+  if (++taps.count % 8 == 0) sink(std::exchange(sum, nullptr));
 }
 
 void BodyBuilder::statement(uint32_t room) {

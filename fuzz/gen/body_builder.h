@@ -26,6 +26,11 @@ class BodyBuilder : private ValueEmitter {
   struct Scope {
     size_t values, locals;
   };
+  // Running sums, by sort, of values that would otherwise be seen only through ops that may mask them.
+  struct Taps {
+    std::array<Value*, integer_sorts + 1> sums{};
+    uint32_t count = 0;
+  };
   // The elements of an array, a slice or a string.
   struct Sequence {
     Value* base;  // A pointer to an array, or the slice or string.
@@ -48,6 +53,8 @@ class BodyBuilder : private ValueEmitter {
   void take_parameters(const Callee* self);
   void statements(uint32_t end);  // Until the function has that many values.
   void statement(uint32_t room);
+  bool loses_nothing(uint32_t first_id) const;
+  void tap(Value* v, Taps& taps);
   uint32_t nested_end(uint32_t room);
   Value* offer(Value* v, Traits traits = 0);
   Scope open_scope() const { return {pool_.size(), locals_.size()}; }

@@ -3,9 +3,10 @@
 
 namespace assay {
 
-// Whether to make a check that often fails. Most come late in the function, so that they cut little of it off.
+// Whether to make a check that often fails. Most come late in the function, so that they cut little of it off, and
+// a long function has no more of them than a short one.
 bool BodyBuilder::take_risk() {
-  if (risks_left_ == 0 || random_.below(size_) > value_count() || random_.one_in(2)) return false;
+  if (risks_left_ == 0 || random_.below(size_) > value_count() || !random_.one_in(1 + size_ / 100)) return false;
   --risks_left_;
   return true;
 }

@@ -179,6 +179,44 @@ TEST(Generator, NearlyEveryValueIsUsed) {
   EXPECT_LT(unused, values / 100);
 }
 
+// Bounded shift counts and the like make some changed runs invalid, which also shows that the value mattered.
+TEST(Generator, AWrongValueUsuallyChangesWhatIsObserved) {
+  constexpr uint64_t programs = 1000;
+  const Target& target = find_target("amd64");
+  Interpreter interpreter(target);
+  Invocation invocation;
+  Random random(1, 0);
+  size_t noticed = 0;
+  for_each_program(100, programs, [&](const Module& module, const Function& f) {
+    std::vector<Value*> computed;
+    f.for_each_value([&](Value* v) {
+      if (v->type->is_integer() && op_catalog().find(v->op) != nullptr) computed.push_back(v);
+    });
+    if (computed.empty()) return;
+    std::vector<Outcome> before(module.runs.size());
+    interpreter.load(module);
+    for (size_t i = 0; i < before.size(); ++i) {
+      lay_out_run(module, module.runs[i], target.machine, invocation);
+      interpreter.run(invocation, before[i]);
+    }
+
+    Value* v = random.among(computed);
+    Value* right = v->block->add(v->op, v->type, {}, v->aux_int);
+    for (Value* arg : v->args()) right->add_arg(arg);
+    v->reset(op_catalog().sized(Stem::Com, v->type), {right});
+    interpreter.load(module);
+    Outcome after;
+    for (size_t i = 0; i < before.size(); ++i) {
+      lay_out_run(module, module.runs[i], target.machine, invocation);
+      interpreter.run(invocation, after, 100'000);
+      if (after.finished() && difference(invocation, target.machine, before[i], after).empty()) continue;
+      ++noticed;
+      return;
+    }
+  });
+  EXPECT_GT(noticed, programs * 7 / 10);
+}
+
 TEST(Generator, MakesEveryKindOfControlFlow) {
   size_t irreducible = 0, nested = 0, straight = 0;
   for_each_program(200, 500, [&](const Module&, const Function& f) {

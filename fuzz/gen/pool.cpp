@@ -7,6 +7,7 @@ void Pool::clear() {
   values_.clear();
   for (std::vector<Value*>& values : by_sort_) values.clear();
   traits_.clear();
+  first_uses.clear();
 }
 
 void Pool::truncate(size_t size) {

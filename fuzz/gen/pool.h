@@ -35,9 +35,11 @@ class Pool {
   Value* mark(Value* v, Traits traits);
   bool is_pending(const Value* v) const { return v->id < traits_.size() && (traits_[v->id] & trait::pending) != 0; }
   Value* use(Value* v) {
-    if (is_pending(v)) traits_[v->id] &= ~trait::pending;
-    return v;
+    if (!is_pending(v)) return v;
+    traits_[v->id] &= ~trait::pending;
+    return first_uses.emplace_back(v);
   }
+  std::vector<Value*> first_uses;  // Values as they cease to be pending. The builder empties it.
 
   // These look at a bounded number of values, prefer pending ones, use what they find, and may give null.
   Value* pick(Random& random, Sort sort);

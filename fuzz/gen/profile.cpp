@@ -26,7 +26,8 @@ Profile Profile::draw(Random& random) {
   }
   profile.constant_share = random.among({15, 35, 50, 70});
   profile.region_length = random.among({8, 30, 200});
-  profile.risks = random.among({0, 0, 0, 1, 1, 2});
+  profile.risks = random.among({0, 0, 0, 0, 0, 1, 1, 2});
+  profile.tap_share = random.among({20, 70, 100, 100});
   profile.debug_info = random.one_in(4);
   profile.huge_frame = random.one_in(300);
   return profile;

@@ -36,8 +36,9 @@ struct Profile {
   std::array<uint32_t, statement_count> statements{};  // Weights.
   uint32_t constant_share = 0;                         // Of second operands, in percent.
   uint32_t region_length = 0;                          // Statements between changes of the op families, on average.
-  uint32_t risks = 0;                                  // How many checks may be ones that often fail.
-  bool debug_info = false;                             // Positions, statement marks and named variables.
+  uint32_t tap_share = 0;   // Of the values that a statement may mask, the percentage that are also observed whole.
+  uint32_t risks = 0;       // How many checks may be ones that often fail.
+  bool debug_info = false;  // Positions, statement marks and named variables.
   bool huge_frame = false;
 
   static Profile draw(Random& random);
