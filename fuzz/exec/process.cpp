@@ -126,7 +126,7 @@ GuestProcess::GuestProcess(const GuestImage& image) : GuestProcess(image, make_s
 
 GuestProcess::GuestProcess(const GuestImage& image, std::array<int, 2> sockets) : socket_(sockets[0], "socketpair") {
   const Descriptor far_end(sockets[1], "socketpair");
-  const char* emulator = image.emulator_.empty() ? nullptr : image.emulator_.c_str();
+  const char* volatile emulator = image.emulator_.empty() ? nullptr : image.emulator_.c_str();
   const pid_t parent = getpid();
   Sandbox sandbox;
   volatile int error = 0;

@@ -1,6 +1,7 @@
 // What a run is given: its globals and arguments laid out in memory, and the results of its external calls.
 #include <fmt/core.h>
 
+#include "backend/ir/literal_writer.h"
 #include "oracle/interp/leaves.h"
 #include "oracle/interp/outcome.h"
 
@@ -30,10 +31,17 @@ void check_size(uint64_t end) {
   }
 }
 
-class LiteralPlacer {
+uint64_t global_address(const Symbol* global, const GlobalLayout& globals) {
+  if (!is_data(global))
+    throw InputError(fmt::format("a run cannot be given the address of the function {}", global->name));
+  return globals[global].address;
+}
+
+// A place is an offset in the invocation's memory, and the list is its arguments.
+class LiteralPlacer final : LiteralWriter {
  public:
   LiteralPlacer(const Machine& machine, Invocation& invocation)
-      : machine_(machine), word_size_(machine.word_size), invocation_(invocation) {}
+      : LiteralWriter(machine.word_size), machine_(machine), invocation_(invocation) {}
 
   void place_globals(const Module& module) {
     invocation_.memory.clear();
@@ -47,7 +55,7 @@ class LiteralPlacer {
       add_object({offset_of(global), static_cast<uint32_t>(global->type->size(word_size_)), global->type, global,
                   global->kind == SymbolKind::ReadOnly});
     });
-    for_each_global(module, [&](const Symbol* global) { place(global->initial, global->type, offset_of(global)); });
+    for_each_global(module, [&](const Symbol* global) { write(global->initial, global->type, offset_of(global)); });
     invocation_.global_objects = invocation_.objects.size();
   }
 
@@ -61,29 +69,10 @@ class LiteralPlacer {
     invocation_.roles.assign(sibling.roles.begin(), sibling.roles.begin() + size);
   }
 
-  static constexpr int64_t in_arguments = -1;
-
-  // Writes the value at that offset in memory, or appends it to the arguments.
-  void place(const Literal& literal, Type type, int64_t offset) {
-    switch (literal.kind) {
-      case Literal::Kind::Zero:
-        return for_each_leaf(type, word_size_, [&](Type leaf, int64_t at) { put(leaf, inside(offset, at), 0); });
-      case Literal::Kind::Scalar: return put(type, offset, literal.bits);
-      case Literal::Kind::Composite: return place_composite(literal, type, offset);
-      case Literal::Kind::String: return place_string(literal.text, type, offset);
-      case Literal::Kind::Address: return put(type, offset, address_of(literal, invocation_.globals, word_size_));
-      case Literal::Kind::New: {
-        const uint32_t object = allocate(type->element, 1, false);
-        place(literal.items[0], type->element, object);
-        return put(type, offset, data_address + object);
-      }
-      case Literal::Kind::Alias: {
-        size_t next = count_leaves(invocation_.function->type->fields.first(literal.bits));
-        return for_each_leaf(type, word_size_, [&](Type leaf, int64_t at) {
-          put(leaf, inside(offset, at), invocation_.arguments[next++]);
-        });
-      }
-    }
+  void append_argument(const Literal& literal, Type type) {
+    if (literal.kind != Literal::Kind::Alias) return write(literal, type, in_list);
+    size_t next = count_leaves(invocation_.function->type->fields.first(literal.bits));
+    for_each_leaf(type, word_size_, [&](Type leaf, int64_t) { put(leaf, in_list, invocation_.arguments[next++]); });
   }
 
  private:
@@ -98,11 +87,9 @@ class LiteralPlacer {
     invocation_.objects.push_back(object);
   }
 
-  static int64_t inside(int64_t offset, int64_t at) { return offset == in_arguments ? offset : offset + at; }
-
-  void put(Type leaf, int64_t offset, uint64_t bits) {
+  void put(Type leaf, int64_t offset, uint64_t bits) override {
     const unsigned size = leaf->size(word_size_);
-    if (offset == in_arguments) {
+    if (offset == in_list) {
       if (invocation_.arguments.size() >= max_data_bytes / 8) check_size(max_data_bytes);
       return invocation_.arguments.push_back(bits & byte_mask(size));
     }
@@ -112,8 +99,13 @@ class LiteralPlacer {
     write_bits(reinterpret_cast<uint8_t*>(&invocation_.roles[offset]), size, false, static_cast<uint64_t>(role));
   }
 
+  void put_pointer(Type leaf, int64_t place, int64_t target) override { put(leaf, place, data_address + target); }
+  void put_pointer(Type leaf, int64_t place, const Symbol* global, int64_t offset) override {
+    put(leaf, place, global_address(global, invocation_.globals) + offset);
+  }
+
   // No better aligned than its type promises, so that code which assumes more is caught.
-  uint32_t allocate(Type type, uint64_t count, bool read_only) {
+  int64_t allocate(Type type, uint64_t count, bool read_only) override {
     const uint64_t offset = memory_size() + std::max<int64_t>(type->alignment(word_size_), 1);
     const uint64_t size = count * type->size(word_size_);
     check_size(offset + size);
@@ -121,44 +113,8 @@ class LiteralPlacer {
     return offset;
   }
 
-  void place_elements(std::span<const Literal> items, Type element, int64_t count, int64_t offset) {
-    const int64_t step = element->size(word_size_);
-    for (int64_t i = 0; step != 0 && i < count; ++i) place(item(items, i), element, inside(offset, i * step));
-  }
-
-  // A string's or slice's pointer, then its length in each other field.
-  void put_header(Type type, int64_t offset, uint64_t address, uint64_t length) {
-    for_each_leaf(type, word_size_,
-                  [&](Type leaf, int64_t at) { put(leaf, inside(offset, at), at == 0 ? address : length); });
-  }
-
-  void place_composite(const Literal& literal, Type type, int64_t offset) {
-    if (type->is(TypeKind::Array)) return place_elements(literal.items, type->element, type->length, offset);
-    if (type->is(TypeKind::Slice)) {
-      const uint32_t object = allocate(type->element, literal.items.size(), false);
-      place_elements(literal.items, type->element, std::ssize(literal.items), object);
-      return put_header(type, offset, data_address + object, literal.items.size());
-    }
-    for (size_t i = 0; i < type->fields.size(); ++i) {
-      place(item(literal.items, i), type->fields[i].type, inside(offset, type->fields[i].offset(word_size_)));
-    }
-  }
-
-  void place_string(std::string_view text, Type type, int64_t offset) {
-    const bool is_header = type->is(TypeKind::String);
-    if (is_header && text.empty()) return put_header(type, offset, 0, 0);
-    const int64_t bytes = is_header ? allocate(types::uint8, text.size(), true) : offset;
-    const size_t length = is_header ? text.size() : type->length;
-    for (size_t i = 0; i < length; ++i) put(types::uint8, inside(bytes, i), i < text.size() ? text[i] : 0);
-    if (is_header) put_header(type, offset, data_address + bytes, length);
-  }
-
-  const Literal& item(std::span<const Literal> items, size_t i) const { return i < items.size() ? items[i] : zero_; }
-
   const Machine& machine_;
-  const unsigned word_size_;
   Invocation& invocation_;
-  const Literal zero_;
   uint32_t end_ = 0;
 };
 
@@ -208,17 +164,7 @@ const Invocation::Object* Invocation::object_at(uint64_t address) const {
 }
 
 uint64_t address_of(const Literal& literal, const GlobalLayout& globals, unsigned word_size) {
-  if (!is_data(literal.global)) {
-    throw InputError(fmt::format("a run cannot be given the address of the function {}", literal.global->name));
-  }
-  uint64_t address = globals[literal.global].address;
-  Type type = literal.global->type;
-  for (const Literal& step : literal.items) {
-    const bool is_array = type->is(TypeKind::Array);
-    address += is_array ? step.bits * type->element->size(word_size) : type->fields[step.bits].offset(word_size);
-    type = is_array ? type->element : type->fields[step.bits].type;
-  }
-  return address;
+  return global_address(literal.global, globals) + offset_in_global(literal, word_size);
 }
 
 void lay_out_run(const Module& module, const Run& run, const Machine& machine, Invocation& invocation,
@@ -232,7 +178,7 @@ void lay_out_run(const Module& module, const Run& run, const Machine& machine, I
     placer.place_globals(module);
   }
   for (size_t i = 0; i < run.arguments.size(); ++i) {
-    placer.place(run.arguments[i], run.function->type->fields[i].type, LiteralPlacer::in_arguments);
+    placer.append_argument(run.arguments[i], run.function->type->fields[i].type);
   }
 }
 
