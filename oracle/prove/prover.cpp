@@ -246,7 +246,7 @@ Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view nam
     if (theory.conventions.go) proof = prove_in_context(rule, theory, name, covers, std::move(proof));
     if (rule.crashes != Term::None && !rule.graph.is_constant(rule.crashes, 0)) {
       ProverOptions brief = options_;
-      brief.timeout = std::min(brief.timeout, 1.0);
+      brief.timeout = options_.timeout / 50;
       proof.crash = Inquiry(rule, theory, brief, solver_, fmt::format("{}.crash", name), is_safe).run().counterexample;
     }
     return proof;

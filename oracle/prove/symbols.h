@@ -16,8 +16,7 @@ class Symbols {
   Term stack_pointer() { return scene_.variable(scene_.word_bits, "stack pointer"); }
 
   Term alignment(Term symbol) {
-    const Term power = logic_.fit(property("symbol alignment", 2, symbol), 4);
-    const Term bytes = logic_.fit(logic_.binary(TermKind::ShiftLeft, logic_.constant(4, 1), power), 64);
+    const Term bytes = logic_.small_power(property("symbol alignment", 2, symbol));
     scene_.assume(logic_.is_aligned(address(symbol), bytes));
     return logic_.select(logic_.equal(symbol, 0), scene_.number(8), bytes);
   }

@@ -66,8 +66,7 @@ Term TypeModel::alignment(Cell cell) {
     if ((only(sort) & sorts::declared) == 0) {
       return scene_.number(sort == Sort::Nil ? 0 : scene_.sort_table.example(sort)->alignment(word_size));
     }
-    const Term power = logic_.fit(scene_.variable(2, "alignment", layout(cell)), 4);
-    const Term bytes = logic_.fit(logic_.binary(TermKind::ShiftLeft, logic_.constant(4, 1), power), 64);
+    const Term bytes = logic_.small_power(scene_.variable(2, "alignment", layout(cell)));
     scene_.note(logic_.at_most(bytes, scene_.number(word_size)));
     return bytes;
   });

@@ -68,7 +68,8 @@ void Typing::want_count(const Application& value, Cell aggregate, size_t count) 
   types_.representation(aggregate);
   if (value.side == Side::Match) return types_.set_count(aggregate, static_cast<int>(count));
   const int known = types_.settle_count(aggregate);
-  if (known == Case::many && scene_.decide(scene_.logic.equal(types_.count(aggregate), count))) {
+  if (known == Case::many && count > TypeTable::max_ssa_fields &&
+      scene_.decide(scene_.logic.equal(types_.count(aggregate), count))) {
     throw Unmodelled{"a new aggregate with so many parts"};
   }
   if (known != static_cast<int>(count)) fail(value, "its type has another number of parts");

@@ -5,7 +5,6 @@
 
 #include "oracle/smt/arithmetic/polynomial.h"
 #include "oracle/smt/linear.h"
-#include "oracle/smt/z3_check.h"
 
 namespace assay {
 namespace {
@@ -26,6 +25,7 @@ class IntegerEncoding {
   }
 
   std::vector<Z3_ast> definitions;
+  std::map<Term, Z3_ast> inputs;
 
  private:
   struct Number {
@@ -104,7 +104,9 @@ class IntegerEncoding {
   Number atom(Term term) {
     if (const auto found = atoms_.find(term); found != atoms_.end()) return found->second;
     const std::optional<Number> known = translate_atom(term);
-    return atoms_[term] = known ? *known : variable(0, power_of_two(logic_.width(term)) - 1);
+    const Number number = known ? *known : variable(0, power_of_two(logic_.width(term)) - 1);
+    if (logic_[term].kind == Input) inputs[term] = number.value;
+    return atoms_[term] = number;
   }
 
   std::optional<Number> translate_atom(Term term) {
@@ -186,7 +188,7 @@ class IntegerEncoding {
 
 }  // namespace
 
-bool refute_over_integers(Z3Context& context, Logic& logic, std::span<const Term> conjuncts, const Budget& budget) {
+Decision decide_over_integers(Z3Context& context, Logic& logic, std::span<const Term> conjuncts, const Budget& budget) {
   Z3_context z3 = context.renewed();
   IntegerEncoding encoding(z3, logic);
   std::vector<Z3_ast> assertions;
@@ -195,9 +197,9 @@ bool refute_over_integers(Z3Context& context, Logic& logic, std::span<const Term
   Z3_solver solver = Z3_mk_simple_solver(z3);
   Z3_solver_inc_ref(z3, solver);
   for (Z3_ast assertion : assertions) Z3_solver_assert(z3, solver, assertion);
-  const bool refuted = check_within(z3, solver, budget) == Z3_L_FALSE;
+  const Decision decision = check_for_model(z3, solver, encoding.inputs, budget);
   Z3_solver_dec_ref(z3, solver);
-  return refuted;
+  return decision;
 }
 
 }  // namespace assay

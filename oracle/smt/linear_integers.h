@@ -7,8 +7,8 @@
 
 namespace assay {
 
-// True if the conjuncts cannot all hold; false says nothing. They have only inputs free. Every wraparound is kept, and
-// a term that is not linear may be any number of its width.
-bool refute_over_integers(Z3Context& context, Logic& logic, std::span<const Term> conjuncts, const Budget& budget);
+// The conjuncts have only inputs free. Every wraparound is kept, but a term that is not linear may be any number of its
+// width. So `satisfiable` is not to be trusted, and its model is only a good guess.
+Decision decide_over_integers(Z3Context& context, Logic& logic, std::span<const Term> conjuncts, const Budget& budget);
 
 }  // namespace assay

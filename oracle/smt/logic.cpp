@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "oracle/smt/linear.h"
+
 namespace assay {
 
 std::vector<Term> Logic::rebuild(const TermGraph& from, std::span<const Term> roots, const Copy& copy) {
@@ -42,8 +44,10 @@ void Logic::split_conjunction(Term formula, std::vector<Term>& conjuncts) {
   }
 }
 
-bool Logic::depends_on(Term root, Term part) const {
-  return part <= root && std::ranges::binary_search(reachable({&root, 1}), part);
+Term Logic::is_aligned(Term x, Term alignment) {
+  constexpr unsigned bits = 3;
+  const Term low = LinearSum(*this, bits).add(x).to_term();
+  return equal(both(low, add(fit(alignment, bits), ~uint64_t{0})), 0);
 }
 
 }  // namespace assay

@@ -25,8 +25,14 @@ class Logic : public TermGraph {
   Term fit(Term x, unsigned bits) { return resize(x, bits, false); }
   Term bits_at(Term x, unsigned from, unsigned count) { return make(TermKind::Extract, count, {x}, from); }
   Term is_nan(Term x) { return negation(binary(TermKind::FloatEqual, x, x)); }
-  // `alignment` is a power of two.
-  Term is_aligned(Term x, Term alignment) { return equal(both(x, add(fit(alignment, width(x)), ~uint64_t{0})), 0); }
+  // 1 << exponent, for an exponent of two bits, with no shift for the ladder to split on.
+  Term small_power(Term exponent) {
+    const auto number = [&](uint64_t value) { return constant(4, value); };
+    const Term odd = fit(exponent, 1), low = select(odd, number(2), number(1)),
+               high = select(odd, number(8), number(4));
+    return fit(select(bits_at(exponent, 1, 1), high, low), 64);
+  }
+  Term is_aligned(Term x, Term alignment);  // To 1, 2, 4 or 8 bytes.
   bool is_true(Term x) const { return is_constant(x, 1); }
   bool is_false(Term x) const { return is_constant(x, 0); }
 
@@ -37,7 +43,6 @@ class Logic : public TermGraph {
 
   // Appends the terms whose conjunction is `formula`.
   void split_conjunction(Term formula, std::vector<Term>& conjuncts);
-  bool depends_on(Term root, Term part) const;
 };
 
 }  // namespace assay

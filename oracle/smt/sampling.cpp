@@ -108,6 +108,12 @@ std::optional<Model> Sampler::sample(size_t runs) {
   return model();
 }
 
+void Sampler::start_from(const Model& model) {
+  for (const Term input : inputs_) {
+    if (model.values.contains(input)) values_[logic_[input].immediate] = model.values.at(input);
+  }
+}
+
 std::optional<Model> Sampler::try_everything() {
   const uint64_t count = uint64_t{1} << input_bits();
   for (uint64_t all = 0; all < count; ++all) {

@@ -20,6 +20,7 @@ class Sampler {
   // Boundary values, the formula's own constants and their neighbours, and random ones. The same every time.
   std::optional<Model> sample(size_t runs);
   std::optional<Model> try_everything();
+  void start_from(const Model& model);
 
  private:
   size_t count_true();

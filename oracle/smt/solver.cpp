@@ -34,6 +34,7 @@ struct Survey {
   bool nonlinear = false;
   bool floats = false;
   bool divides_floats = false;
+  bool is_dense = false;  // It has a whole wide multiplier or divider, with which bit-blasting seldom ends.
   unsigned compared_sums = 0;
   std::vector<Term> hard_operands;  // Factors, divisors and shift counts that are not constant.
   std::vector<Term> counts;         // Bit lengths, then shift counts.
@@ -43,6 +44,7 @@ struct Survey {
       const TermNode& node = logic[term];
       floats |= is_float_arithmetic(node.kind);
       divides_floats |= node.kind == FloatDivide;
+      is_dense |= node.kind == FloatSquareRoot && node.width == 64;
       if (node.kind >= Equal && node.kind <= LessSigned && logic.width(node.operands()[0]) >= 32) {
         const auto is_sum = [&](Term operand) { return logic[operand].kind == Add || logic[operand].kind == Subtract; };
         compared_sums += std::ranges::any_of(node.operands(), is_sum);
@@ -53,10 +55,11 @@ struct Survey {
       if (!multiplies && !shifts && node.kind != FloatMultiply && node.kind != FloatDivide) continue;
       const Term second = node.operands()[1];
       if (logic.is_constant(second)) {
-        nonlinear |= multiplies && !std::has_single_bit(logic[second].immediate);
+        nonlinear |= multiplies && (node.kind != Multiply || !std::has_single_bit(logic[second].immediate));
         continue;
       }
       nonlinear |= multiplies;
+      is_dense |= !shifts && node.width >= 16 && !logic.is_constant(node.operands()[0]);
       hard_operands.push_back(second);
       if (!shifts) hard_operands.push_back(node.operands()[0]);
       if (shifts) counts.push_back(second);
@@ -94,28 +97,45 @@ class Ladder {
     // Each encoding that fits gets a glance, and then a longer look: the one that suits usually ends at once.
     const std::vector<Term> at_one_bit = compare_at_one_bit(logic_, conjuncts);
     const bool may_split = depth < deepest_split;
+    bool integers_are_loose = survey.floats;
     Decision decision;
     for (const double seconds : {glance_seconds, look_seconds}) {
       const auto over_integers = [&] {
-        return !survey.floats && refute_over_integers(z3_, logic_, conjuncts, budget.part(4 * seconds));
+        if (integers_are_loose) return false;
+        decision = decide_over_integers(z3_, logic_, conjuncts, budget.part(4 * seconds));
+        decision.method = "integers";
+        if (decision.answer != Answer::Satisfiable) return is_known(decision);
+        integers_are_loose = true;
+        sampler.start_from(decision.model);
+        const std::optional<Model> model = sampler.sample(later_samples / 20);
+        decision.model = model.value_or(Model());
+        return model.has_value();
       };
       const bool is_about_ranges = survey.compared_sums > 2;
-      if (is_about_ranges && over_integers()) return refuted("integers");
+      if (is_about_ranges && over_integers()) return decision;
       if (!at_one_bit.empty() && is_known(decision = blast(at_one_bit, budget.part(2 * seconds)))) return decision;
       if (!survey.divides_floats &&
           is_known(decision = blast(conjuncts, budget.part(survey.floats ? 5 * seconds : seconds))))
         return decision;
-      if (!is_about_ranges && over_integers()) return refuted("integers");
+      if (!is_about_ranges && over_integers()) return decision;
       if (seconds == look_seconds) break;
       if (can_exhaust(dear_exhaustion)) return exhaust();
       if (auto model = sampler.sample(depth == 0 ? later_samples : later_samples / 64))
         return satisfied(*model, "testing");
       if (may_split && is_known(decision = split_on_few_values(conjuncts, survey, share(0.7), depth))) return decision;
+      if (survey.is_dense) break;
     }
-    if (may_split && is_known(decision = split_on_count(conjuncts, survey, share(0.5), depth))) return decision;
+    return persist(conjuncts, survey, share(survey.is_dense ? 0.1 : 1), depth);
+  }
 
-    const bool has_second_solver = depth == 0 && !options_.cvc5.empty();
-    if (is_known(decision = blast(conjuncts, share(has_second_solver ? 0.5 : 1)))) return decision;
+ private:
+  // The rungs that take whatever time is left.
+  Decision persist(std::span<const Term> conjuncts, const Survey& survey, const Budget& budget, unsigned depth) {
+    const auto half = [&] { return budget.part(budget.seconds_left() / 2); };
+    Decision decision;
+    if (depth < deepest_split && is_known(decision = split_on_count(conjuncts, survey, half(), depth))) return decision;
+    const bool has_second_solver = depth == 0 && !options_.cvc5.empty() && budget.seconds_left() >= 2;
+    if (is_known(decision = blast(conjuncts, has_second_solver ? half() : budget))) return decision;
     if (has_second_solver && cvc5_refutes(options_.cvc5, Z3Formula(z3_, logic_, conjuncts).to_smtlib(),
                                           survey.nonlinear && !survey.floats, budget)) {
       return refuted("cvc5");
@@ -123,9 +143,15 @@ class Ladder {
     return {};
   }
 
- private:
   Decision blast(std::span<const Term> conjuncts, const Budget& budget) {
-    return Z3Formula(z3_, logic_, conjuncts).check(budget);
+    Decision decision = Z3Formula(z3_, logic_, conjuncts).check(budget);
+    if (decision.answer == Answer::Satisfiable && !Replay(logic_, decision.model, false).holds(conjuncts)) {
+      // The model needs other bits in a NaN than the evaluator gives. One nearby that does not is of more use.
+      Sampler sampler(logic_, conjuncts);
+      sampler.start_from(decision.model);
+      decision.model = sampler.sample(later_samples).value_or(decision.model);
+    }
+    return decision;
   }
 
   // One case for each value of the term, and one for all others if `open`.

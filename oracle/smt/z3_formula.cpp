@@ -36,11 +36,11 @@ Z3Formula::Z3Formula(Z3Context& context, const TermGraph& graph, std::span<const
   for (const Term term : graph.reachable(conjuncts)) {
     const TermNode& node = graph[term];
     Views& views = views_[static_cast<size_t>(term)];
-    if (node.kind == Input) inputs_.push_back(term);
     has_floats_ |= is_float_arithmetic(node.kind);
     if ((views.boolean = translate_boolean(node)) != nullptr) continue;
     if ((views.floating = translate_float(node)) != nullptr) continue;
     views.bits = translate_bits(node);
+    if (node.kind == Input) inputs_[term] = views.bits;
     if (Z3_get_error_code(z3_) != Z3_OK) throw std::logic_error("Z3 refuses the term " + graph.to_string(term));
   }
   for (const Term conjunct : conjuncts) assertions_.push_back(boolean(conjunct));
@@ -51,22 +51,25 @@ Z3Formula::Z3Formula(Z3Context& context, const TermGraph& graph, std::span<const
 
 Z3Formula::~Z3Formula() { Z3_solver_dec_ref(z3_, solver_); }
 
-Decision Z3Formula::check(const Budget& budget) {
-  const Z3_lbool answer = check_within(z3_, solver_, budget);
-  if (answer == Z3_L_UNDEF) return {};
-  Decision decision{.answer = answer == Z3_L_TRUE ? Answer::Satisfiable : Answer::Unsatisfiable,
-                    .method = "bit-vectors"};
-  if (answer == Z3_L_FALSE) return decision;
-  Z3_model model = Z3_solver_get_model(z3_, solver_);
+Decision check_for_model(Z3_context z3, Z3_solver solver, const std::map<Term, Z3_ast>& inputs, const Budget& budget) {
+  const Z3_lbool answer = check_within(z3, solver, budget);
+  if (answer == Z3_L_FALSE) return {Answer::Unsatisfiable};
+  Z3_model model = answer == Z3_L_TRUE ? Z3_solver_get_model(z3, solver) : nullptr;
   if (model == nullptr) return {};
-  Z3_model_inc_ref(z3_, model);
-  for (const Term input : inputs_) {
+  Decision decision{Answer::Satisfiable};
+  Z3_model_inc_ref(z3, model);
+  for (const auto& [input, variable] : inputs) {
     Z3_ast value = nullptr;
-    if (Z3_model_eval(z3_, model, bits(input), true, &value)) {
-      Z3_get_numeral_uint64(z3_, value, &decision.model.values[input]);
-    }
+    if (Z3_model_eval(z3, model, variable, true, &value))
+      Z3_get_numeral_uint64(z3, value, &decision.model.values[input]);
   }
-  Z3_model_dec_ref(z3_, model);
+  Z3_model_dec_ref(z3, model);
+  return decision;
+}
+
+Decision Z3Formula::check(const Budget& budget) {
+  Decision decision = check_for_model(z3_, solver_, inputs_, budget);
+  decision.method = "bit-vectors";
   return decision;
 }
 

@@ -65,9 +65,12 @@ class Z3Formula {
   Z3_solver solver_ = nullptr;
   bool has_floats_ = false;
   std::vector<Views> views_;
-  std::vector<Term> inputs_;
+  std::map<Term, Z3_ast> inputs_;
   std::vector<Z3_ast> assertions_;
 };
+
+// A model has the values of `inputs`, which are numbers of at most 64 bits.
+Decision check_for_model(Z3_context z3, Z3_solver solver, const std::map<Term, Z3_ast>& inputs, const Budget& budget);
 
 std::string z3_version();
 
