@@ -83,7 +83,7 @@ class ModuleReader {
         if (!function) in_.fail_expecting("type, var, const, func, run or target");
         declarations_.resize(*function + 1);  // The variables since the func line are its locals.
         in_.seek(declarations_.back().body_end = std::min(in_.text().find('\n', start), in_.text().size()));
-        in_body = true;
+        in_body = keyword != "stage" && keyword != "slot" && keyword != "arguments";  // Locals may follow these.
         continue;
       }
       in_body = false;
