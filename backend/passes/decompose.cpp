@@ -164,6 +164,7 @@ void split_by_rules(Function& f, PassContext& context, RuleSet rules, TypeTest s
   f.for_each_value([&](Value* v) {
     if (v->op == Op::Phi && splits(v->type)) split_phi(v);
   });
+  if (f.namings.empty()) return context.rewriter.rewrite(f, rules, context.pass);
   // The rewriter would delete a named value as soon as its users had its parts.
   Value* hold = f.entry()->add(Op::Hold, types::void_);
   for (const Naming& naming : f.namings) {

@@ -24,11 +24,14 @@ bool is_source_call(const Value* v) {
 
 class CallExpander {
  public:
-  explicit CallExpander(Function& f) : f_(f), word_size_(f.word_size()) {}
+  explicit CallExpander(Function& f) : f_(f), word_size_(f.word_size()) {
+    layout_.arguments.reserve(16);
+    layout_.results.reserve(16);
+  }
 
   void run() {
     f_.for_each_value([&](Value* v) { collect(v); });
-    const CallLayout& own_layout = lay_out(f_, f_.signature());
+    const CallLayout& own_layout = lay_out(f_.signature());
     const uint32_t body_limit = f_.value_limit();
     expand_parameters(own_layout);
     if (!homeless_.empty()) give_parameters_homes(body_limit);
@@ -92,6 +95,12 @@ class CallExpander {
   void call_for_room(Value* barrier) {
     barrier->reset(Op::StaticLECall, {f_.integer_constant(types::int_, barrier->aux_int), barrier->memory_arg()});
     barrier->aux = runtime_module().find("runtime.gcWriteBarrier");
+  }
+
+  // Each layout replaces the last.
+  const CallLayout& lay_out(Type signature) {
+    f_.target()->abi.lay_out_call(signature, layout_);
+    return layout_;
   }
 
   Value* entry_memory() {
@@ -240,7 +249,7 @@ class CallExpander {
     const Builder builder(call);
     const bool is_static = call->op == Op::StaticLECall;
     const Type signature = is_static ? call->symbol()->type : call->aux_type();
-    const CallLayout& layout = lay_out(f_, signature);
+    const CallLayout& layout = lay_out(signature);
     const size_t leading = is_static ? 0 : f_.info(call).structure_index;  // The code pointer and the context.
     const ArenaVector<Value*> operands =
         send(builder, call->args().subspan(leading), layout.arguments, [&](Value*) { return builder.stack_pointer(); });
@@ -320,6 +329,7 @@ class CallExpander {
 
   Function& f_;
   const unsigned word_size_;
+  CallLayout layout_;
   ArenaVector<Value*> parameter_uses_{&f_.scratch}, calls_{&f_.scratch}, panics_{&f_.scratch};
   ArenaVector<Value*> replaced_{&f_.scratch};  // They have no place in an expanded function.
   ArenaVector<Value*> leaves_{&f_.scratch};

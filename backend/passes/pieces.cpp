@@ -99,10 +99,4 @@ Type call_type(const Function& f, Type signature, const CallLayout& layout, bool
   return f.types().tuple_of(members);
 }
 
-const CallLayout& lay_out(const Function& f, Type signature) {
-  thread_local CallLayout layout;  // Only its storage outlives a use.
-  f.target()->abi.lay_out_call(signature, layout);
-  return layout;
-}
-
 }  // namespace assay

@@ -21,7 +21,4 @@ std::span<Value*> join_pieces(const Builder& builder, Type type, std::span<const
 // The tuple that a call gives: what it receives in registers, then memory if it has any.
 Type call_type(const Function& f, Type signature, const CallLayout& layout, bool with_memory);
 
-// The layout of a call on the function's target. It lasts until the thread's next one.
-const CallLayout& lay_out(const Function& f, Type signature);
-
 }  // namespace assay

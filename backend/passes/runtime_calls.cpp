@@ -17,11 +17,11 @@ const Symbol* runtime_routine(Op op) {
   return runtime_module().find(name);
 }
 
-void call_routine(Function& f, Value* v) {
+void call_routine(Function& f, Value* v, CallLayout& layout) {
   const Symbol* routine = runtime_routine(v->op);
   if (routine == nullptr) throw CompilerFault("the runtime has no routine for " + f.info(v).name, v);
   const Type signature = routine->type;
-  const CallLayout& layout = lay_out(f, signature);
+  f.target()->abi.lay_out_call(signature, layout);
   if (!std::ranges::all_of(layout.arguments, &Piece::in_register) ||
       !std::ranges::all_of(layout.results, &Piece::in_register)) {
     throw CompilerFault(routine->name + " does not fit the target's registers", v);
@@ -50,9 +50,10 @@ void call_runtime(Function& f, PassContext& /*context*/) {
   if (f.target()->runtime_ops.empty()) return;
   std::bitset<static_cast<size_t>(Op::GenericEnd)> is_call;
   for (const Op op : f.target()->runtime_ops) is_call.set(static_cast<size_t>(op));
+  CallLayout layout;
   const uint32_t old_limit = f.value_limit();
   f.for_each_value([&](Value* v) {
-    if (is_generic(v->op) && is_call[static_cast<size_t>(v->op)]) call_routine(f, v);
+    if (is_generic(v->op) && is_call[static_cast<size_t>(v->op)]) call_routine(f, v, layout);
   });
   if (f.value_limit() != old_limit) eliminate_copies(f);
 }
