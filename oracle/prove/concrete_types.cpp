@@ -72,13 +72,13 @@ class TypeBuilder {
 
   // For a type of which only the size is known.
   std::vector<Type> filling(uint64_t size) const {
-    if (flavor_ == 1) return {types::int8, types::int64};
-    if (flavor_ == 2) return {types::int8, types::int32};
     if (flavor_ == 3 || size > 32) return {scene_.theory.types.array_of(types::uint8, std::max<int64_t>(size, 2))};
-    std::vector<Type> fields;
-    for (uint64_t rest = size; rest != 0; rest -= fields.back()->size.wide) {
-      fields.push_back(types::integer(std::min<uint64_t>(8, size & -size), true));
-    }
+    if (size == 0) return {};
+    // Equal integers; for padding, at least two, of which the first or the last is only a byte.
+    const bool is_padded = flavor_ != 0 && size % 4 == 0;
+    const auto unit = std::min<uint64_t>({scene_.machine.word_size, size & -size, is_padded ? size / 2 : size});
+    std::vector<Type> fields(size / unit, types::integer(unit, true));
+    if (is_padded) (flavor_ == 1 ? fields.front() : fields.back()) = types::int8;
     return fields;
   }
 
@@ -142,7 +142,7 @@ Case concrete_case(Encoder& encoder, const Model& model, unsigned flavor, size_t
   return std::move(scene.state);
 }
 
-Term has_plain_types(Encoder& encoder, bool scalars_only) {
+Term has_plain_types(Encoder& encoder, Plainness plainness) {
   Logic& logic = encoder.scene.logic;
   TypeModel& types = encoder.types;
   Term plain = logic.boolean(true);
@@ -150,10 +150,13 @@ Term has_plain_types(Encoder& encoder, bool scalars_only) {
     const auto cell = static_cast<Cell>(i);
     if (types.layout(cell) != cell || types.concrete(cell) != nullptr) continue;
     const SortSet sorts = types.sorts(cell);
-    if (scalars_only && (sorts & sorts::scalars) != 0) {
+    if (plainness == Plainness::Scalars && (sorts & sorts::scalars) != 0) {
       plain = logic.both(plain, types.test(cell, sorts::scalars | ~sorts::data));
     } else if ((sorts & (sorts::declared | only(Sort::Tuple))) != 0) {
       plain = logic.both(plain, logic.both(logic.below(types.size(cell), 33), logic.below(types.count(cell), 6)));
+      if (plainness != Plainness::TwoWords) continue;
+      const Term is_two_words = logic.equal(types.size(cell), 2 * uint64_t{encoder.scene.machine.word_size});
+      plain = logic.both(plain, logic.implies(types.test(cell, sorts::declared), is_two_words));
     }
   }
   return plain;

@@ -12,7 +12,8 @@ constexpr unsigned type_flavors = 4;
 // A case in which every value of the match has a real type like the model's. Its terms are not the encoder's.
 Case concrete_case(Encoder& encoder, const Model& model, unsigned flavor, size_t machine);
 
-// True where the open types are scalars if they can be, and otherwise small.
-Term has_plain_types(Encoder& encoder, bool scalars_only);
+// What is wished of the open types, so that real ones are easy to build. Two words leave room for padding.
+enum class Plainness : uint8_t { Scalars, TwoWords, Small };
+Term has_plain_types(Encoder& encoder, Plainness plainness);
 
 }  // namespace assay::proving

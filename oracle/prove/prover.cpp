@@ -131,8 +131,9 @@ class Inquiry {
       if (decision->answer == Answer::Satisfiable) return look_for_counterexample(encoder, obligation, decision->model);
       if (!proof_.reason.empty()) continue;
       proof_.timed_out = true;
-      proof_.reason = fmt::format("in {:g} s no solver found out whether {}; boundary and random inputs show no fault",
-                                  options_.timeout, obligation.what);
+      proof_.reason =
+          fmt::format("with --timeout {:g}s no solver found out whether {}; boundary and random inputs show no fault",
+                      options_.timeout, obligation.what);
     }
   }
 
@@ -156,8 +157,8 @@ class Inquiry {
       obstacle_ += ", which has no contract";
     } else if (++searches_ <= most_searches) {
       std::vector<const Model*> models;
-      for (const bool scalars_only : {true, false}) {
-        const Term plain = has_plain_types(encoder, scalars_only);
+      for (const Plainness plainness : {Plainness::Scalars, Plainness::TwoWords, Plainness::Small}) {
+        const Term plain = has_plain_types(encoder, plainness);
         const Decision& decision = decide(formula(encoder, true, {plain, obligation.failure}), 1);
         if (decision.answer == Answer::Satisfiable) models.push_back(&decision.model);
       }

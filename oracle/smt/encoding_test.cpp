@@ -112,7 +112,9 @@ TEST(Encoding, SimplifiedFloatsKeepTheirValues) {
     };
     const Term x = operand(), y = random() % 8 == 0 ? x : operand();
     const Term term =
-        logic.binary(std::array{FloatAdd, FloatSubtract, FloatMultiply, FloatDivide, FloatEqual}[i % 5], x, y);
+        i % 7 == 0
+            ? logic.make(FloatFusedMultiplyAdd, width, {x, y, operand()})
+            : logic.binary(std::array{FloatAdd, FloatSubtract, FloatMultiply, FloatDivide, FloatEqual}[i % 5], x, y);
     const TermNode node = logic[term];
     const Term simpler = simplify(logic, node, node.operands());
     Replay replay(logic, model, false);

@@ -80,6 +80,15 @@ class IntegerEncoding {
     return result;
   }
 
+  // What can be said without multiplying.
+  Number remainder(const Number& x, const Number& y) {
+    const Number reduced = variable(0, x.most);
+    Z3_ast is_zero = Z3_mk_eq(z3_, y.value, numeral(0));
+    Z3_ast is_kept = Z3_mk_or(z3_, 2, std::array{is_zero, Z3_mk_lt(z3_, x.value, y.value)}.data());
+    definitions.push_back(Z3_mk_or(z3_, 2, std::array{is_kept, Z3_mk_lt(z3_, reduced.value, y.value)}.data()));
+    return choose(is_kept, x, reduced);
+  }
+
   Number exact(Term term, bool is_signed = false) {
     if (const auto found = exacts_.find({term, is_signed}); found != exacts_.end()) return found->second;
     const unsigned width = logic_.width(term);
@@ -131,7 +140,8 @@ class IntegerEncoding {
       case ShiftRightSigned:
         if (operand == 0 || operand >= node.width) return std::nullopt;
         return quotient(exact(x, node.kind == ShiftRightSigned), power_of_two(operand));
-      case RemainderUnsigned: return operand == 0 ? std::nullopt : std::optional(wrap(exact(x), operand));
+      case DivideUnsigned: return operand == 0 ? std::nullopt : std::optional(quotient(exact(x), operand));
+      case RemainderUnsigned: return operand == 0 ? remainder(exact(x), exact(y)) : wrap(exact(x), operand);
       case RemainderSigned: {
         if (operand == 0 || node.width > 64 || operand >> (node.width - 1) != 0) return std::nullopt;
         const Number dividend = exact(x, true);

@@ -106,7 +106,8 @@ Term simplify_product(Logic& logic, TermKind kind, Term x, Term y) {
       b = reciprocal;
     }
   }
-  return with_sign(logic, logic.binary(kind, a, b), a_negated != b_negated);
+  return with_sign(logic, kind == FloatMultiply ? commuted(logic, kind, a, b) : logic.binary(kind, a, b),
+                   a_negated != b_negated);
 }
 
 // Only zeros are equal with other bits, and only NaNs unequal with the same.
@@ -134,10 +135,16 @@ Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands
     case Multiply:
     case MultiplyHighUnsigned:
     case MultiplyHighSigned: return commuted(logic, node.kind, x, y);
-    case FloatAdd: return logic.binary(FloatAdd, with_sign(logic, x, false), with_sign(logic, y, false));
-    case FloatSubtract: return logic.binary(FloatAdd, with_sign(logic, x, false), with_sign(logic, y, true));
+    case FloatAdd: return commuted(logic, FloatAdd, with_sign(logic, x, false), with_sign(logic, y, false));
+    case FloatSubtract: return commuted(logic, FloatAdd, with_sign(logic, x, false), with_sign(logic, y, true));
     case FloatMultiply:
     case FloatDivide: return simplify_product(logic, node.kind, x, y);
+    case FloatFusedMultiplyAdd: {
+      const auto [a, a_negated] = split_sign(logic, x);
+      const auto [b, b_negated] = split_sign(logic, y);
+      const Term signed_factor = with_sign(logic, std::max(a, b), a_negated != b_negated);
+      return logic.make(node.kind, node.width, {std::min(a, b), signed_factor, with_sign(logic, operands[2], false)});
+    }
     case FloatEqual: return simplify_float_equal(logic, x, y);
     default: return Term::None;
   }

@@ -29,6 +29,7 @@ const std::vector<TermKind> sums{Add,
                                  ShiftRightSigned,
                                  RemainderSigned,
                                  RemainderUnsigned,
+                                 DivideUnsigned,
                                  Select,
                                  Extract,
                                  Concat};

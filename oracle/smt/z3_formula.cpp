@@ -194,16 +194,14 @@ Z3_ast Z3Formula::translate_boolean(const TermNode& node) {
 Z3_ast Z3Formula::translate_float(const TermNode& node) {
   if (node.kind < FloatAdd || node.kind > UnsignedToFloat) return nullptr;
   const auto [x, y, z, unused] = node.operand_storage;
-  // Commuted operands are put in one order: no solver finds that two multipliers are equal.
-  const Term first = std::min(x, y), second = std::max(x, y);
   Z3_ast nearest = Z3_mk_fpa_rne(z3_);
   switch (node.kind) {
-    case FloatAdd: return Z3_mk_fpa_add(z3_, nearest, floating(first), floating(second));
+    case FloatAdd: return Z3_mk_fpa_add(z3_, nearest, floating(x), floating(y));
     case FloatSubtract: return Z3_mk_fpa_sub(z3_, nearest, floating(x), floating(y));
-    case FloatMultiply: return Z3_mk_fpa_mul(z3_, nearest, floating(first), floating(second));
+    case FloatMultiply: return Z3_mk_fpa_mul(z3_, nearest, floating(x), floating(y));
     case FloatDivide: return Z3_mk_fpa_div(z3_, nearest, floating(x), floating(y));
     case FloatSquareRoot: return Z3_mk_fpa_sqrt(z3_, nearest, floating(x));
-    case FloatFusedMultiplyAdd: return Z3_mk_fpa_fma(z3_, nearest, floating(first), floating(second), floating(z));
+    case FloatFusedMultiplyAdd: return Z3_mk_fpa_fma(z3_, nearest, floating(x), floating(y), floating(z));
     case FloatRoundToIntegral: {
       constexpr std::array modes{Z3_mk_fpa_rne, Z3_mk_fpa_rna, Z3_mk_fpa_rtn, Z3_mk_fpa_rtp, Z3_mk_fpa_rtz};
       return Z3_mk_fpa_round_to_integral(z3_, modes.at(node.immediate)(z3_), floating(x));
