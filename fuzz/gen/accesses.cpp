@@ -79,7 +79,7 @@ void BodyBuilder::combinable_accesses() {
   Value* buffer = place_of(types().array_of(piece, length), trait::read_only);
   Value* first = buffer;
   if (random_.one_in(2)) {
-    Value* index = binary(Stem::And, variable(types::int_), word(length / 4));
+    Value* index = with_constant(Stem::And, variable(types::int_), length / 4);
     first = element_address(sequence_of(buffer), index);
   }
   const int64_t start = random_.below(length * 3 / 4 - count + 1);

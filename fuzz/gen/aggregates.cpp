@@ -95,7 +95,7 @@ void BodyBuilder::reslice(Value* whole) {
   const bool is_string = whole->type->is(TypeKind::String);
   const Sequence sequence = sequence_of(whole);
   const bool likely = sequence.likely_length != 0;
-  Value* low = random_.one_in(2) ? word(random_.below(3)) : binary(Stem::And, variable(types::int_), word(3));
+  Value* low = random_.one_in(2) ? word(random_.below(3)) : with_constant(Stem::And, variable(types::int_), 3);
   Value* fits = add(Op::IsSliceInBounds, types::bool_, {low, sequence.length});
   if (likely || take_risk()) {
     check(fits, PanicKind::Slice);

@@ -43,6 +43,7 @@ class ValueEmitter {
   Value* word(int64_t value) { return constant(types::int_, value); }
   Value* unary(Stem stem, Value* x) { return add(catalog_.sized(stem, x->type), x->type, {x}); }
   Value* binary(Stem stem, Value* x, Value* y);
+  Value* with_constant(Stem stem, Value* x, int64_t y) { return binary(stem, x, constant(x->type, y)); }
   Value* shift(Shift shift, Value* x, Value* count) {
     return add(catalog_.shift(shift, x->type, count->type), x->type, {x, count});
   }

@@ -164,7 +164,8 @@ Value* BodyBuilder::comparison_idiom(Value* x) {
         bit = shift(Shift::Left, one, shift_count(type, types::uint64));
       }
       Value* tested = binary(And, x, bit);
-      return binary(random_.among({Eq, Neq}), tested, random_.one_in(4) ? bit : constant(type, 0));
+      Value* expected = random_.one_in(4) ? bit : constant(type, 0);
+      return binary(random_.among({Eq, Neq}), tested, expected);
     }
     case 3: {  // The flags of an arithmetic op.
       Value* y = variable_or_constant(type);
@@ -196,7 +197,7 @@ Value* BodyBuilder::division_idiom(Value* x) {
   if (random_.one_in(6)) x = shift(Shift::RightUnsigned, x, 1);
   Value* result = binary(random_.one_in(2) ? (is_signed ? Div : DivU) : (is_signed ? Mod : ModU), x, divisor);
   switch (random_.below(5)) {
-    case 0: return binary(random_.among({Eq, Neq}), result, constant(type, 0));
+    case 0: return with_constant(random_.among({Eq, Neq}), result, 0);
     case 1: return binary(Add, result, binary(is_signed ? Mod : ModU, x, divisor));
     case 2: return unary(Neg, result);
     default: return result;

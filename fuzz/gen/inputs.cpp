@@ -85,8 +85,9 @@ uint64_t InputMaker::random_integer(Type type) {
   if (every_integer_) return *every_integer_;
   const uint32_t source = random_.below(16);
   if (source < 4 && !integers_.empty()) {
-    const int64_t constant = random_.among(integers_);
-    return previous_ = wrapping_add(random_.one_in(8) ? ~constant : constant, random_.among({0, 0, 1, -1}));
+    int64_t constant = random_.among(integers_);
+    if (random_.one_in(8)) constant = ~constant;
+    return previous_ = wrapping_add(constant, random_.among({0, 0, 1, -1}));
   }
   if (source == 4) return previous_ = wrapping_add(previous_, random_.among({0, 0, 1, -1}));
   if (source < 7) return previous_ = core_integer(type, random_.below(small_order));

@@ -8,7 +8,7 @@
 namespace assay {
 namespace {
 
-bool is_number(Operand operand) { return operand <= Operand::Float64; }
+bool is_number_operand(Operand operand) { return operand <= Operand::Float64; }
 
 Family family_of(const OpInfo& info) {
   const auto named = [&](std::initializer_list<std::string_view> prefixes) {
@@ -104,11 +104,11 @@ std::optional<ScalarOp> describe(Op op, const OpInfo& info) {
 
   ScalarOp scalar{.op = op, .family = family_of(info), .has_flag = info.aux_int.has_value()};
   for (const Parameter& parameter : parameters) {
-    if (!is_number(parameter.operand)) return {};
+    if (!is_number_operand(parameter.operand)) return {};
     scalar.parameters.push_back(type_of(parameter.operand));
   }
   for (const Operand result : results) {
-    if (!is_number(result) && !(atomic && result == Operand::Ptr)) return {};
+    if (!is_number_operand(result) && !(atomic && result == Operand::Ptr)) return {};
     scalar.results.push_back(type_of(result));
   }
   if (!read_guards(info, scalar.guards)) return {};

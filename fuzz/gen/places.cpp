@@ -134,7 +134,7 @@ Value* BodyBuilder::some_element(const Sequence& sequence) {
     Value* x = integer_subject();
     switch (random_.below(5)) {
       case 0: likely = false; break;
-      case 1: x = binary(Stem::ModU, x, constant(x->type, length)); break;
+      case 1: x = with_constant(Stem::ModU, x, length); break;
       default: x = binary(Stem::And, x, constant(x->type, std::bit_floor<uint64_t>(length) - 1)); break;
     }
     index = sort_of(x->type) == Sort::Word ? x : resize(x, types::int_);

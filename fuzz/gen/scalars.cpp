@@ -87,7 +87,7 @@ Value* BodyBuilder::compute(const ScalarOp& op, std::span<Value*> args, bool fla
     Value* x = args[needed.argument];
     if (verbatim && needed.kind == Guard::Kind::NonZero && !is_integer_constant(x) && size_ < 400 &&
         random_.one_in(2)) {
-      check(binary(Stem::Neq, x, constant(x->type, 0)), PanicKind::Divide);
+      check(with_constant(Stem::Neq, x, 0), PanicKind::Divide);
     } else {
       guard(op, needed, args, flag);
     }
@@ -129,7 +129,7 @@ void BodyBuilder::guard(const ScalarOp& op, const Guard& guard, std::span<Value*
   Value*& x = args[guard.argument];
   const Type type = x->type;
   const auto limit_to = [&](int64_t mask) {
-    x = is_integer_constant(x) ? constant(type, x->aux_int & mask) : binary(Stem::And, x, constant(type, mask));
+    x = is_integer_constant(x) ? constant(type, x->aux_int & mask) : with_constant(Stem::And, x, mask);
   };
   switch (guard.kind) {
     case Guard::Kind::NonZero: x = non_zero(x, op.family == Family::Multiplicative); break;
@@ -146,7 +146,7 @@ void BodyBuilder::guard(const ScalarOp& op, const Guard& guard, std::span<Value*
     case Guard::Kind::NotMinusOne:
       if (!flag || (is_integer_constant(x) && x->aux_int != -1)) break;
       x = shift(Shift::RightUnsigned, x, 1);
-      x = binary(Stem::Or, x, constant(type, 1));
+      x = with_constant(Stem::Or, x, 1);
       break;
     case Guard::Kind::FitsResult: x = in_range(x, op.results[0]); break;
     case Guard::Kind::ExactBits: x = exact(x); break;
@@ -158,12 +158,12 @@ Value* BodyBuilder::non_zero(Value* x, bool divisor) {
   if (is_integer_constant(x)) return x->aux_int != 0 ? x : constant(type, random_.between(1, 10));
   const bool risky = divisor && take_risk();
   if (!risky && random_.one_in(3)) {
-    Value* is_zero = binary(Stem::Eq, x, constant(type, 0));
+    Value* is_zero = with_constant(Stem::Eq, x, 0);
     x = choose(is_zero, constant(type, random_.among({1, -1, 3})), x);
   } else if (!risky) {
     x = binary(Stem::Or, x, constant(type, int64_t{1} << (random_.one_in(2) ? 0 : random_.below(portable_bits(type)))));
   }
-  if (risky || (divisor && random_.one_in(4))) check(binary(Stem::Neq, x, constant(type, 0)), PanicKind::Divide);
+  if (risky || (divisor && random_.one_in(4))) check(with_constant(Stem::Neq, x, 0), PanicKind::Divide);
   return x;
 }
 

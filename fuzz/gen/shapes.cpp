@@ -22,7 +22,8 @@ class ShapeBuilder : private ValueEmitter {
       Value* p = element(i % (table_length - 4));
       effect(Op::Zero, {p}, row->size.wide, row);
       store(p, x_);
-      store(element(i * 7 + 3), number(i % 100));
+      Value* other = element(i * 7 + 3);
+      store(other, number(i % 100));
       const JoinLabel next = label();
       jump(next);
       enter(next);
@@ -75,8 +76,7 @@ class ShapeBuilder : private ValueEmitter {
   Value* wide_switch() {
     constexpr uint32_t case_values = 5;
     std::vector<JoinLabel> cases(size_ / case_values + 1);
-    terminate(Op::JumpTable,
-              binary(Stem::ModU, resize(x_, types::uintptr), constant(types::uintptr, std::ssize(cases))));
+    terminate(Op::JumpTable, with_constant(Stem::ModU, resize(x_, types::uintptr), std::ssize(cases)));
     for (JoinLabel& one : cases) edge_to(one = label());
     JoinLabel join = label();
     Value* result = add_phi(join, types::int64);
