@@ -141,14 +141,19 @@ void Facts::assume_non_negative(const Polynomial& polynomial) {
   Polynomial coefficient;
   Polynomial rest;
   // A fact of another shape is forgotten, which is safe.
-  if (fact.is_constant() || !fact.split(coefficient, rest) || !coefficient.is_constant()) return;
+  if (interval_of(fact).low >= 0 || fact.is_constant() || !fact.split(coefficient, rest)) return;
+  const bool rises = interval_of(coefficient).low > 0;
+  const Polynomial slope = rises ? coefficient : 0 - coefficient;
+  if (interval_of(slope).low <= 0) return;
+
   const Variable variable = fact.latest();
-  const Integer slope = coefficient.constant_term();
-  const Integer reach = floor_divide(interval_of(rest).high, abs(slope));
   Knowledge& knowledge = variables_[variable];
-  if (!rest.is_constant())
-    (slope > 0 ? knowledge.lower : knowledge.upper).push_back({slope > 0 ? 0 - rest : rest, Integer(abs(slope))});
-  narrow(variable, slope > 0 ? Interval{-reach, knowledge.interval.high} : Interval{knowledge.interval.low, reach});
+  if (!rest.is_constant() || !slope.is_constant())
+    (rises ? knowledge.lower : knowledge.upper).push_back({rises ? 0 - rest : rest, slope});
+  const Integer reach = floor_divide(interval_of(rest), interval_of(slope)).high;
+  narrow(variable, rises ? Interval{-reach, knowledge.interval.high} : Interval{knowledge.interval.low, reach});
+  // It also holds at the variable's best end, which may say something of the earlier ones.
+  assume_non_negative(coefficient * (rises ? knowledge.interval.high : knowledge.interval.low) + rest);
 }
 
 void Facts::narrow(Variable variable, const Interval& interval) {
