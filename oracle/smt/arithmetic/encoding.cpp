@@ -5,7 +5,6 @@ namespace assay::arithmetic {
 namespace {
 
 constexpr int max_split_wraps = 4;  // A value that may wrap more ways than this gets a variable instead.
-constexpr int max_trimmed_values = 4;
 
 using Answer = Cases::Answer;
 
@@ -29,22 +28,6 @@ bool Cases::next() {
   while (!trail_.empty() && !(trail_.back().kind == Answer::Kind::Assumed && trail_.back().yes)) trail_.pop_back();
   if (!trail_.empty()) trail_.back().yes = false;
   return !trail_.empty();
-}
-
-Encoding::Encoding(const TermGraph& graph, Cases& cases, const InputTest& may_have)
-    : graph_(graph), cases_(cases), may_have_(may_have) {
-  facts_.trim = [this](Variable variable, Interval& interval) { trim(variable, interval); };
-}
-
-// This is how a condition with no polynomial, such as "not a power of two", still narrows an interval.
-void Encoding::trim(Variable variable, Interval& interval) const {
-  const auto input = inputs_.find(variable);
-  if (input == inputs_.end() || graph_.width(input->second) > 64) return;
-  for (const auto& [end, step] : {std::pair(&interval.low, 1), std::pair(&interval.high, -1)}) {
-    for (int i = 0; i < max_trimmed_values && interval.low <= interval.high && !may_have_(input->second, end->get_ui());
-         ++i)
-      *end += step;
-  }
 }
 
 bool Encoding::ask_non_negative(const Polynomial& polynomial) {
@@ -74,6 +57,11 @@ Integer Encoding::pin(Interval candidates, const std::function<Polynomial(const 
     }
   }
   return candidates.low;
+}
+
+unsigned Encoding::pin_length(const Number& x) {
+  const Interval lengths{bit_length(x.interval.low), bit_length(x.interval.high)};
+  return pin(lengths, [&](const Integer& k) { return x.polynomial - power_of_two(k.get_ui() - 1); }).get_ui();
 }
 
 void Encoding::refresh(Number& x) const {
@@ -107,9 +95,7 @@ Encoding::Number Encoding::wrap(const Number& x, unsigned width, bool is_signed)
 
 Encoding::Number Encoding::unknown(Term term) {
   const Interval interval{0, power_of_two(graph_.width(term)) - 1};
-  const Variable variable = facts_.add_variable(interval);
-  if (graph_[term].kind == TermKind::Input) inputs_[variable] = term;
-  return {Polynomial::of(variable), interval};
+  return {Polynomial::of(facts_.add_variable(interval)), interval};
 }
 
 Encoding::Number Encoding::value_of(Term term) {
@@ -145,9 +131,16 @@ Encoding::Number Encoding::bitwise_and(Term x, Term y) {
   if (is_multiple(left.polynomial, bit_length(right.interval.high)) ||
       is_multiple(right.polynomial, bit_length(left.interval.high)))
     return {};
+  // n & (n-1) is zero for a power of two, and otherwise keeps the top bit of n.
+  Integer least = 0;
+  if (const Polynomial gap = left.polynomial - right.polynomial; gap == 1 || gap == -1) {
+    const Number& larger = gap == 1 ? left : right;
+    least = power_of_two(std::max(pin_length(larger), 1U) - 1);
+    if (!ask_non_negative(larger.polynomial - least - 1)) return {};
+  }
   const auto [entry, is_new] = conjunctions_.try_emplace(std::minmax(x, y));
   if (is_new) {
-    const Interval interval{0, std::min(left.interval.high, right.interval.high)};
+    const Interval interval{least, std::min(left.interval.high, right.interval.high)};
     const Variable variable = facts_.add_variable(interval);
     facts_.bound_above(variable, left.polynomial);
     facts_.bound_above(variable, right.polynomial);
@@ -244,12 +237,7 @@ Encoding::Number Encoding::translate(Term term) {
       const Number low = exact(y, false);
       return add(multiply(value_of(x), constant(power_of_two(graph_.width(y)))), low);
     }
-    case LeadingZeros: {
-      const Number value = exact(x, false);
-      const Interval lengths{bit_length(value.interval.low), bit_length(value.interval.high)};
-      return constant(graph_.width(x) -
-                      pin(lengths, [&](const Integer& k) { return value.polynomial - power_of_two(k.get_ui() - 1); }));
-    }
+    case LeadingZeros: return constant(graph_.width(x) - pin_length(exact(x, false)));
     default: return unknown(term);
   }
 }

@@ -5,6 +5,8 @@
 // taken on trust not to overflow, and a term with no polynomial is a fresh variable.
 #pragma once
 
+#include <functional>
+
 #include "backend/lang/term.h"
 #include "oracle/smt/arithmetic/facts.h"
 
@@ -30,10 +32,7 @@ class Cases {
 
 class Encoding {
  public:
-  // Whether an input can have a value, as far as can be told from that alone.
-  using InputTest = std::function<bool(Term input, uint64_t value)>;
-
-  Encoding(const TermGraph& graph, Cases& cases, const InputTest& may_have);
+  Encoding(const TermGraph& graph, Cases& cases) : graph_(graph), cases_(cases) {}
 
   bool is_true(Term term);
 
@@ -54,10 +53,10 @@ class Encoding {
   Number mask(const Number& x, const Integer& bits, unsigned width);
   Number shift(const TermNode& node);
   Integer pin(Interval candidates, const std::function<Polynomial(const Integer&)>& at_least);
+  unsigned pin_length(const Number& x);
   bool is_non_negative(const Number& x);
   bool ask_non_negative(const Polynomial& polynomial);
   void refresh(Number& x) const;
-  void trim(Variable variable, Interval& interval) const;
 
   static Number constant(const Integer& value) { return {value, {value, value}}; }
   static Number add(const Number& x, const Number& y) { return {x.polynomial + y.polynomial, x.interval + y.interval}; }
@@ -68,10 +67,8 @@ class Encoding {
 
   const TermGraph& graph_;
   Cases& cases_;
-  const InputTest& may_have_;
   Facts facts_;
   std::map<Term, Number> values_;
-  std::map<Variable, Term> inputs_;
   std::map<std::pair<Term, Term>, Number> conjunctions_;
 };
 

@@ -158,10 +158,16 @@ void Facts::assume_non_negative(const Polynomial& polynomial) {
 
 void Facts::narrow(Variable variable, const Interval& interval) {
   variables_[variable].interval.intersect(interval);
-  if (trim) trim(variable, variables_[variable].interval);
   for (size_t i = variable; i < variables_.size(); ++i) {
     Knowledge& knowledge = variables_[i];
     if (knowledge.division) knowledge.interval.intersect(interval_of(*knowledge.division));
+    const auto quotients = [&](const Polynomial& numerator, const Bound& bound) {
+      return interval_of(Division{numerator, bound.denominator});
+    };
+    for (const Bound& bound : knowledge.upper)
+      knowledge.interval.intersect({knowledge.interval.low, quotients(bound.numerator, bound).high});
+    for (const Bound& bound : knowledge.lower)
+      knowledge.interval.intersect({-quotients(0 - bound.numerator, bound).high, knowledge.interval.high});
     if (knowledge.interval.low > knowledge.interval.high) throw Contradiction();
   }
 }

@@ -6,7 +6,6 @@
 // This is Fourier-Motzkin elimination, led by the goal, and each step holds for all integers.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -19,9 +18,6 @@ struct Contradiction {};
 
 class Facts {
  public:
-  // May take more off the ends of a variable's interval, whenever that has narrowed.
-  std::function<void(Variable, Interval&)> trim;
-
   Variable add_variable(const Interval& interval);
   void bound_above(Variable variable, const Polynomial& bound);
   // The floor of dividend / divisor. The divisor must be positive here. Equal quotients are equal polynomials, as far
