@@ -41,7 +41,7 @@ class Arithmetic : public testing::Test {
     const auto kind = static_cast<TermKind>(
         static_cast<unsigned>(Not) + random() % (static_cast<unsigned>(Concat) - static_cast<unsigned>(Not) + 1));
     if (kind < ReverseBytes) return graph.unary(kind, x);
-    if (kind == ReverseBytes) return x;
+    if (kind == ReverseBytes) return op(And, x, random() % 2 == 0 ? graph.unary(Negate, x) : op(Subtract, x, 1));
     if (kind <= RotateLeft) return op(kind, x, operand(width));
     if (kind <= LessSigned) return graph.resize(op(kind, x, operand(width)), width, false);
     if (kind == Select) return graph.select(random_term(random, 1, 1), x, operand(width));

@@ -131,16 +131,18 @@ Encoding::Number Encoding::bitwise_and(Term x, Term y) {
   if (is_multiple(left.polynomial, bit_length(right.interval.high)) ||
       is_multiple(right.polynomial, bit_length(left.interval.high)))
     return {};
-  // n & (n-1) is zero for a power of two, and otherwise keeps the top bit of n.
-  Integer least = 0;
-  if (const Polynomial gap = left.polynomial - right.polynomial; gap == 1 || gap == -1) {
-    const Number& larger = gap == 1 ? left : right;
-    least = power_of_two(std::max(pin_length(larger), 1U) - 1);
-    if (!ask_non_negative(larger.polynomial - least - 1)) return {};
+  // The two tests for a power of two: of any other n, n & (n-1) keeps the top bit and n & -n loses it.
+  Interval interval{0, std::min(left.interval.high, right.interval.high)};
+  const Polynomial gap = left.polynomial - right.polynomial;
+  const bool negated = left.polynomial + right.polynomial == power_of_two(width);
+  if (negated || gap == 1 || gap == -1) {
+    const Number& n = (negated ? graph_[y].kind == TermKind::Negate : gap == 1) ? left : right;
+    const Integer top = power_of_two(std::max(pin_length(n), 1U) - 1);
+    if (!ask_non_negative(n.polynomial - top - 1)) return negated ? n : Number();
+    interval.intersect(negated ? Interval{0, top - 1} : Interval{top, interval.high});
   }
   const auto [entry, is_new] = conjunctions_.try_emplace(std::minmax(x, y));
   if (is_new) {
-    const Interval interval{least, std::min(left.interval.high, right.interval.high)};
     const Variable variable = facts_.add_variable(interval);
     facts_.bound_above(variable, left.polynomial);
     facts_.bound_above(variable, right.polynomial);
