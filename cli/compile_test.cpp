@@ -75,9 +75,9 @@ TEST_F(Compile, ThePageHighlightsWhatIsClickedInABrowser) {
       const click = selector => document.querySelector(selector).dispatchEvent(new MouseEvent("click", {bubbles: true}));
       const seen = [document.title, count("rect"), count("svg > path"), count(".lit")];
       click("span[data-name=v2]");
-      seen.push(count(".lit"), document.querySelectorAll("details:has(.lit)").length > 1);
-      click("rect[data-name=b3]");
       seen.push(count(".lit"));
+      click("rect[data-name=b3]");
+      seen.push(count(".lit"), document.querySelectorAll("details:has(.lit)").length > 1);
       click("span[data-name=v2]");
       seen.push(count(".lit"), document.querySelector("pre").textContent.includes("</pre><script>"));
       document.body.textContent = "seen " + seen.join(",");
@@ -86,9 +86,9 @@ TEST_F(Compile, ThePageHighlightsWhatIsClickedInABrowser) {
       cat ssa.html driver.html > driven.html
       HOME=$PWD chromium --headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
           --disable-sync --disable-quic --user-data-dir=profile $( ((EUID)) || echo --no-sandbox) --dump-dom driven.html)");
-    ASSERT_EQ(result.status, 0) << result.error;
-    EXPECT_NE(result.out.find("seen f on amd64: Assay,3,2,0,2,true,5,3,true"), std::string::npos)
-        << result.out.substr(result.out.find("<body"));
+  ASSERT_EQ(result.status, 0) << result.error;
+  EXPECT_NE(result.out.find("seen f on amd64: Assay,3,2,0,2,5,true,3,true"), std::string::npos)
+      << result.out.substr(result.out.find("<body"));
 }
 
 }  // namespace

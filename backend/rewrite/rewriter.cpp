@@ -143,8 +143,10 @@ struct Rewriter::State {
       const CompiledRule* rule = candidate->rule();
       if (rule == nullptr) return false;
       if (owner.disabled[rule->number] != 0 || !match.run(*rule, candidate->is_swapped())) continue;
+      if (owner.allowance == 0) return false;
+      --owner.allowance;
       editor.apply(*rule, match);
-      ++owner.fired[rule->number];
+      ++owner.fired[owner.last_applied = rule->number];
       recent[recent_count++ % recent.size()] = rule->number;
       return true;
     }
