@@ -74,11 +74,11 @@ class TypeBuilder {
   std::vector<Type> filling(uint64_t size) const {
     if (flavor_ == 3 || size > 32) return {scene_.theory.types.array_of(types::uint8, std::max<int64_t>(size, 2))};
     if (size == 0) return {};
-    // Equal integers; for padding, at least two, of which the first or the last is only a byte.
+    // Equal integers; for padding, at least two, of which the first or the last is only a byte, by turns.
     const bool is_padded = flavor_ != 0 && size % 4 == 0;
     const auto unit = std::min<uint64_t>({scene_.machine.word_size, size & -size, is_padded ? size / 2 : size});
     std::vector<Type> fields(size / unit, types::integer(unit, true));
-    if (is_padded) (flavor_ == 1 ? fields.front() : fields.back()) = types::int8;
+    if (is_padded) ((flavor_ + built_.size()) % 2 == 0 ? fields.front() : fields.back()) = types::int8;
     return fields;
   }
 
@@ -92,24 +92,25 @@ class TypeBuilder {
       if (role == Role::Field && owner == static_cast<uint64_t>(cell))
         named[replay_(static_cast<Term>(index))] = build(part);
     }
-    const Term count_term = types_.count(cell);
-    const uint64_t count = std::min(replay_(count_term), most_parts);
+    const uint64_t count = std::min(replay_(types_.count(cell)), most_parts);
     std::vector<Type> parts(count, flavor_ % 2 == 0 ? types::int64 : types::int8);
-    if (named.empty() && count == 0 && !scene_.logic.is_constant(count_term)) {
+    if (named.empty() && scene_.state.cells[static_cast<size_t>(cell)].count == Case::unknown_count) {
       parts = filling(std::min<uint64_t>(replay_(types_.size(cell)), TypeTable::max_size / 2));
     }
     for (const auto& [index, type] : named) {
+      if (sort == Sort::Array) std::ranges::fill(parts, type);
       if (index < parts.size()) parts[index] = type;
     }
 
     TypeTable& table = scene_.theory.types;
     if (sort == Sort::Tuple) return entry->second = table.tuple_of(parts);
-    if (sort == Sort::Array)
+    if (sort == Sort::Array && std::ranges::adjacent_find(parts, std::not_equal_to()) == parts.end()) {
       return entry->second = table.array_of(parts.empty() ? types::int64 : parts[0], std::ssize(parts));
+    }
     constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEF";
     std::vector<Field> fields;
     for (const Type part : parts) fields.push_back({letters.substr(fields.size(), 1), part});
-    return entry->second = table.struct_of(fields);
+    return entry->second = sort == Sort::Array ? table.array_of(table.struct_of(fields), 1) : table.struct_of(fields);
   }
 
   Scene& scene_;
