@@ -96,7 +96,7 @@ int run(int argc, char** argv) {
     const Status status = command->run();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error("cannot write to standard output");
-    return static_cast<int>(status);
+    std::exit(static_cast<int>(status));  // Freeing a large module piece by piece would only cost time.
   }
   std::fputs(app.help().c_str(), stderr);
   return static_cast<int>(Status::BadInput);

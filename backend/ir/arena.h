@@ -44,6 +44,11 @@ class Arena final : public std::pmr::memory_resource {
     next_ = end_ = nullptr;
   }
 
+  void release() {  // Also gives the storage back.
+    reset();
+    chunks_.clear();
+  }
+
  private:
   struct Chunk {
     std::unique_ptr<std::byte[]> bytes;

@@ -80,7 +80,7 @@ constinit const TypeInfo builtin[builtin_count] = {
 
 Type find(std::string_view name) {
   for (const TypeInfo& type : builtin) {
-    if (type.name == name) return &type;
+    if (type.name.size() == name.size() && type.name.back() == name.back() && type.name == name) return &type;
   }
   if (name == "byte") return uint8;
   if (name == "rune") return int32;

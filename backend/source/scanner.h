@@ -1,79 +1,93 @@
 // A cursor over text, for the small hand-written readers.
 #pragma once
 
+#include <array>
+
 #include "backend/source/source.h"
 
 namespace assay {
 
-// Every method first skips blanks and `//` comments. Line ends are blanks only if the scanner was told so.
+// The cursor never rests on a blank or a `//` comment. Line ends are blanks only if the scanner was told so.
 class Scanner {
  public:
   Scanner(std::string_view text, const SourcePosition& start, bool lines_matter)
-      : text_(text), start_(start), lines_matter_(lines_matter) {}
-
-  // The next character, or 0 at the end.
-  char peek() {
-    skip_blanks();
-    return at_ < text_.size() ? text_[at_] : '\0';
+      : text_(text), start_(start), blank_line_end_(lines_matter ? ' ' : '\n') {
+    seek(0);
   }
-  bool at_end() { return peek() == '\0' && at_ == text_.size(); }
+
+  char peek() const { return next_; }  // 0 at the end.
+  bool at_end() const { return at_ == text_.size(); }
   bool accept(char c) {
-    if (peek() != c) return false;
-    ++at_;
+    if (next_ != c) return false;
+    seek(at_ + 1);
     return true;
   }
-  bool accept(std::string_view punctuation);
+  bool accept(std::string_view punctuation) {
+    if (next_ != punctuation[0] || !text_.substr(at_).starts_with(punctuation)) return false;
+    seek(at_ + punctuation.size());
+    return true;
+  }
   void expect(char c) {
-    if (!accept(c)) fail_expecting(std::string{'`', c, '`'});
+    if (!accept(c)) fail_expecting(c);
   }
 
   void skip_line_ends() {
     while (accept('\n')) continue;
   }
-  void expect_line_end() {
-    if (peek() != '\n' && !at_end()) fail_expecting("the end of the line");
+  void expect_line_end() const {
+    if (next_ != '\n' && !at_end()) fail_expecting("the end of the line");
   }
 
-  // Letters, digits, underscores, dots and bytes outside ASCII. Empty if there are none here.
-  std::string_view word();
-  std::string_view peek_word();
-  bool accept_word(std::string_view expected);
-  std::string_view expect_word(std::string_view what);
+  // A word is letters, digits, underscores, dots and bytes outside ASCII. It is empty if there are none here.
+  bool at_word() const { return in_word[static_cast<uint8_t>(next_)]; }
+  std::string_view peek_word() const {
+    size_t end = at_;
+    while (end < text_.size() && in_word[static_cast<uint8_t>(text_[end])]) ++end;
+    return {text_.data() + at_, end - at_};
+  }
+  std::string_view word() {
+    const std::string_view found = peek_word();
+    seek(at_ + found.size());
+    return found;
+  }
+  bool accept_word(std::string_view expected) {
+    return next_ == expected[0] && peek_word() == expected && !word().empty();
+  }
+  std::string_view expect_word(std::string_view what) {
+    if (!at_word()) fail_expecting(what);
+    return word();
+  }
   // The text up to the bracket that closes the one just accepted.
   std::string_view until_closed(char open, char close);
   // The text between the quote that comes next and its partner, with its escapes as they are.
   std::string_view quoted();
   std::string_view rest();
 
-  size_t offset() {
-    skip_blanks();
-    return at_;
+  size_t offset() const { return at_; }
+  void seek(size_t offset) {
+    char c = '\0';
+    while (offset < text_.size() && ((c = text_[offset]) == ' ' || c == '\t' || c == blank_line_end_)) ++offset;
+    at_ = offset;
+    next_ = offset < text_.size() ? c : '\0';
+    if (next_ == '/') skip_comments();
   }
-  void seek(size_t offset) { at_ = offset; }
   std::string_view text() const { return text_; }
   SourcePosition position_of(size_t offset) const { return advance(start_, text_, offset); }
 
   [[noreturn]] void fail_at(size_t offset, std::string_view cause) const;
-  [[noreturn]] void fail(std::string_view cause) { fail_at(offset(), cause); }
-  [[noreturn]] void fail_expecting(std::string_view what);
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(at_, cause); }
+  [[noreturn]] void fail_expecting(std::string_view what) const;
 
  private:
-  void skip_blanks() {
-    while (at_ < text_.size()) {
-      const char c = text_[at_];
-      if (c == ' ' || c == '\t' || (c == '\n' && !lines_matter_)) {
-        ++at_;
-      } else if (c == '/' && at_ + 1 < text_.size() && text_[at_ + 1] == '/') {
-        at_ = std::min(text_.find('\n', at_), text_.size());
-      } else {
-        return;
-      }
-    }
-  }
+  static const std::array<bool, 256> in_word;
+
+  void skip_comments();
+  [[noreturn]] void fail_expecting(char c) const;
 
   std::string_view text_;
   SourcePosition start_;
-  bool lines_matter_;
+  char blank_line_end_;
+  char next_ = '\0';
   size_t at_ = 0;
 };
 

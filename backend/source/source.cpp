@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 namespace assay {
@@ -23,6 +24,9 @@ SourceFile SourceStore::read(const std::string& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) throw InputError({path}, std::strerror(errno));
   std::string text;
+  std::error_code not_a_regular_file;
+  if (const size_t size = std::filesystem::file_size(path, not_a_regular_file); size <= max_file_bytes)
+    text.reserve(size);
   char buffer[1 << 16];
   while (const size_t count = std::fread(buffer, 1, sizeof buffer, file.get())) {
     text.append(buffer, count);
@@ -34,15 +38,17 @@ SourceFile SourceStore::read(const std::string& path) {
 
 SourceFile SourceStore::add(std::string name, std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::erase(text, '\r');
+  if (text.find('\r') != std::string::npos) std::erase(text, '\r');
   return {strings_.emplace_back(std::move(name)), strings_.emplace_back(std::move(text))};
 }
 
 SourcePosition advance(SourcePosition start, std::string_view text, size_t offset) {
-  for (const char c : text.substr(0, offset)) {
-    start.line += c == '\n';
-    start.column = c == '\n' ? 1 : start.column + 1;
+  text = text.substr(0, offset);
+  for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    ++start.line;
+    start.column = 1;
   }
+  start.column += text.size();
   return start;
 }
 

@@ -31,6 +31,11 @@ class FunctionReader {
   }
 
   std::vector<size_t> read(size_t end) {
+    constexpr size_t bytes_in_line = 32;
+    const size_t lines = (end - std::min(end, in_.offset())) / bytes_in_line;
+    values_.reserve(lines);
+    offsets_.reserve(lines);
+    arguments_.reserve(2 * lines);
     for (in_.skip_line_ends(); in_.offset() < end; in_.skip_line_ends()) {
       read_line();
       in_.expect_line_end();
@@ -103,11 +108,12 @@ class FunctionReader {
   }
 
   void read_labels(char letter, Value* user, std::vector<Use>& uses) {
-    while (!in_.peek_word().empty()) {
-      const auto label = label_of(in_.peek_word(), letter);
+    while (in_.at_word()) {
+      const std::string_view word = in_.peek_word();
+      const auto label = label_of(word, letter);
       if (!label) in_.fail_expecting(letter == 'v' ? "a value, such as v1" : "a block, such as b1");
       uses.push_back({user, *label, in_.offset()});
-      in_.word();
+      in_.seek(in_.offset() + word.size());
     }
   }
 
@@ -117,7 +123,7 @@ class FunctionReader {
   }
 
   void note_offset(const Value* value, size_t offset) {
-    offsets_.resize(f_.value_limit());
+    if (value->id == offsets_.size()) offsets_.emplace_back();
     offsets_[value->id] = offset;
   }
 
@@ -300,6 +306,11 @@ class FunctionReader {
       Block* block = first->user->block;
       const auto last =
           std::find_if(first, predecessors_.end(), [&](const Use& use) { return use.user->block != block; });
+      if (std::equal(first, last, block->predecessors.begin(), block->predecessors.end(),
+                     [](const Use& use, const Edge& edge) { return use.label == edge.block->label; })) {
+        first = last;
+        continue;
+      }
       std::multimap<const Block*, Edge> edges;
       for (const Edge& edge : block->predecessors) edges.emplace(edge.block, edge);
       for (uint32_t index = 0; first != last; ++first, ++index) {

@@ -24,7 +24,7 @@ void LiteralReader::expect_type(Type type) {
 
 Literal LiteralReader::read(Type type) {
   const Nesting nesting(in_, depth_);
-  if (types_.starts_type()) expect_type(type);
+  if (std::isdigit(static_cast<unsigned char>(in_.peek())) == 0 && types_.starts_type()) expect_type(type);
   if (!in_.accept('(')) return read_untyped(type);
   Literal inner = read(type);
   in_.expect(')');
@@ -146,11 +146,13 @@ Literal LiteralReader::read_composite(Type type) {
 }
 
 Literal LiteralReader::read_argument(const Run& run, Type type) {
-  for (size_t earlier = 0; earlier < run.arguments.size(); ++earlier) {
+  const std::string_view word = in_.peek_word();
+  for (size_t earlier = 0; !word.empty() && earlier < run.arguments.size(); ++earlier) {
     const Symbol* parameter = run.function->body->stack_symbol(earlier);
     const bool fits = parameter->type == type || (parameter->type->is_pointer() && type->is_pointer());
-    if (fits && !types_.starts_type() && in_.accept_word(parameter->name))
-      return {.kind = Kind::Alias, .bits = earlier};
+    if (!fits || parameter->name[0] != word[0] || parameter->name != word || types_.starts_type()) continue;
+    in_.word();
+    return {.kind = Kind::Alias, .bits = earlier};
   }
   return read(type);
 }
@@ -173,6 +175,7 @@ Run LiteralReader::read_run() {
     if (in_.peek() == ',' || (fields.empty() && in_.peek() != ')')) wrong_count();
   };
   in_.expect('(');
+  run.arguments.reserve(run.function->type->fields.size());
   read_list(run.function->type->fields, "parameter",
             [&](Type type) { run.arguments.push_back(read_argument(run, type)); });
   in_.expect(')');

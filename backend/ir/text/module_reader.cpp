@@ -49,6 +49,8 @@ class ModuleReader {
   // To the end of the line, or of the line that closes a brace.
   void skip_declaration() {
     const size_t start = in_.offset();
+    const std::string_view line = in_.text().substr(start, in_.text().find('\n', start) - start);
+    if (line.find('{') == std::string_view::npos) return in_.seek(start + line.size());
     for (int depth = 0; depth > 0 || (in_.peek() != '\n' && !in_.at_end());) {
       if (in_.at_end()) in_.fail_at(start, "a `{` is not closed");
       const char c = in_.peek();
@@ -142,6 +144,7 @@ class ModuleReader {
       if (const std::optional<CompilerFault> fault = find_fault_on_targets(*f)) {
         in_.fail_at(fault->value != nullptr ? offsets[fault->value->id] : declaration.offset, fault->what());
       }
+      f->scratch.release();  // For the next function to use.
     }
   }
 

@@ -34,9 +34,12 @@ std::optional<Integer> named_limit(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Integer> parse_digits(std::string_view word) {
-  std::string digits(word);
-  std::erase(digits, '_');
+std::optional<Integer> parse_digits(std::string_view digits) {
+  if (digits.find('_') != std::string_view::npos) {
+    std::string plain(digits);
+    std::erase(plain, '_');
+    return parse_digits(plain);
+  }
   int base = 10;
   size_t prefix = 0;
   if (digits.size() > 1 && digits[0] == '0') {

@@ -80,8 +80,8 @@ Type TypeReader::resolve(Declaration& declaration, bool needs_layout) {
 }
 
 bool TypeReader::starts_type() {
+  if (!in_.at_word()) return in_.peek() == '*' || in_.peek() == '[';
   const std::string_view word = in_.peek_word();
-  if (word.empty()) return in_.peek() == '*' || in_.peek() == '[';
   return word == "struct" || word == "func" || word == "interface" || types::find(word) != nullptr ||
          declarations_.contains(word);
 }
