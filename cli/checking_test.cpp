@@ -38,6 +38,17 @@ TEST_F(Commands, FuzzReportsWhatItChecked) {
   EXPECT_EQ(report["runs"]["compared"], report["runs"]["total"]);
 }
 
+TEST_F(Commands, CoverageListsWhatWasNeverAtWork) {
+  const auto idle = [&](const std::string& options) {
+    return Json::parse(shell("assay fuzz --seed 1 --targets mips --coverage --json " + options).out)["coverage"];
+  };
+  const Json tiny = idle("--count 1 --size 5");
+  const Json usual = idle("--count 1000");
+  EXPECT_GT(tiny["idle_passes"].size(), 5U);
+  EXPECT_LT(usual["idle_passes"].size(), tiny["idle_passes"].size());
+  EXPECT_LT(usual["idle_ops"].size(), tiny["idle_ops"].size() / 2);
+}
+
 TEST_F(Commands, ShardsCoverTheCampaignOnce) {
   const auto panics = [&](const std::string& options) {
     return Json::parse(

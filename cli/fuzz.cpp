@@ -31,6 +31,7 @@ class FuzzCommand : public Command {
     options.text("--shard", shard_, "I/N: take the Ith of N equal parts of the functions, counting from 1");
     options.flag("--stop-on-finding", campaign_.stop_on_finding, "End at the first finding");
     options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
+    options.flag("--coverage", campaign_.measure_coverage, "Also list the passes and ops that were never seen at work");
     checking_.declare(options);
   }
 

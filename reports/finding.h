@@ -56,6 +56,12 @@ struct RuleCount {
   uint64_t fired = 0;
 };
 
+struct CoverageReport {
+  size_t passes = 0;
+  size_t ops = 0;
+  std::vector<std::string> idle_passes, idle_ops;
+};
+
 struct CheckReport {
   std::optional<uint64_t> seed;
   uint64_t functions = 0;
@@ -63,14 +69,16 @@ struct CheckReport {
   RunCounts runs;
   double seconds = 0;
   std::vector<Finding> findings;
-  std::vector<RuleCount> rules;  // Only if asked for.
+  std::vector<RuleCount> rules;            // Only if asked for.
+  std::optional<CoverageReport> coverage;  // Likewise.
 
   uint64_t checks() const;
 };
 
 std::string to_text(const Finding& finding);
 std::string summary(const CheckReport& report);  // One line.
-std::string to_text(const CheckReport& report);  // The rule counts and the summary, without the findings.
+std::string to_text(
+    const CheckReport& report);  // The counts that were asked for and the summary, without the findings.
 std::string to_json(const CheckReport& report);
 
 }  // namespace assay

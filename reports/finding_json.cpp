@@ -40,6 +40,12 @@ std::string to_json(const CheckReport& report) {
   if (report.seed) json["seed"] = *report.seed;
   for (const Finding& finding : report.findings) json["findings"].push_back(as_json(finding));
   for (const auto& [rule, fired] : report.rules) json["rules"].emplace_back(as_json(rule))["fired"] = fired;
+  if (const std::optional<CoverageReport>& coverage = report.coverage) {
+    json["coverage"] = {{"passes", coverage->passes},
+                        {"idle_passes", coverage->idle_passes},
+                        {"ops", coverage->ops},
+                        {"idle_ops", coverage->idle_ops}};
+  }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

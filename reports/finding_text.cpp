@@ -10,6 +10,12 @@ std::string count_of(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string seen_at_work(std::string_view what, size_t total, const std::vector<std::string>& idle) {
+  std::string text = fmt::format("{} of {} {} seen at work", total - idle.size(), total, what);
+  for (const std::string& name : idle) text += (&name == idle.data() ? "; not " : ", ") + name;
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string_view kind_name(Finding::Kind kind) {
@@ -48,6 +54,10 @@ std::string to_text(const CheckReport& report) {
   std::string text;
   for (const auto& [rule, fired] : report.rules)
     text += fmt::format("{}\t{}:{}\t{}\n", fired, rule.file, rule.line, rule.text);
+  if (const std::optional<CoverageReport>& coverage = report.coverage) {
+    text += seen_at_work("passes", coverage->passes, coverage->idle_passes) +
+            seen_at_work("ops", coverage->ops, coverage->idle_ops);
+  }
   return text + summary(report) + "\n";
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "backend/source/threads.h"
+#include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/totals.h"
 
 namespace assay {
@@ -13,6 +14,7 @@ constexpr uint64_t batch_values =
     6400;  // Enough to hide the cost of a trip to a guest, and small enough for the cache.
 constexpr uint64_t max_batch_programs = 64;
 constexpr uint64_t verify_one_in = 32;  // Verifying after every pass costs several times what compiling does.
+constexpr uint64_t watch_one_in = 8;
 
 class Campaign {
  public:
@@ -25,10 +27,12 @@ class Campaign {
         batch_size_(std::clamp<uint64_t>(batch_values / std::max(options.generator.size, 1U), 1, max_batch_programs)) {}
 
   CheckReport run() {
+    if (options_.measure_coverage) coverage_.emplace(subjects_);
     const uint64_t batches = programs_ / batch_size_ + 1;
     run_threads(std::min<uint64_t>(options_.jobs, batches), [&](unsigned) { work(); }, [&] { stopped_ = true; });
     CheckReport report = totals_.finish(triage_.findings());
     report.seed = options_.seed;
+    if (coverage_) report.coverage = coverage_->report();
     return report;
   }
 
@@ -43,6 +47,7 @@ class Campaign {
   void work() {
     Generator generator(options_.generator);
     Checker checker(subjects_);
+    if (coverage_) checker.on_encoded = [&](const Function& f) { coverage_->note_encoded(f); };
     std::vector<Module> modules(batch_size_);
     std::vector<Job> jobs;
     do {
@@ -52,6 +57,7 @@ class Campaign {
         Module& module = modules[jobs.size()];
         module.clear();
         generator.generate(options_.seed, index_of(program), module);
+        if (coverage_ && program % watch_one_in == 0) coverage_->watch_passes(module);
         jobs.push_back({&module, module.runs, index_of(program) % verify_one_in == 0,
                         Interpreter::default_fuel + uint64_t{100} * options_.generator.size});
       }
@@ -78,6 +84,7 @@ class Campaign {
   const CampaignOptions& options_;
   Triage& triage_;
   Totals totals_;
+  std::optional<Coverage> coverage_;
   const uint64_t programs_;  // In this shard.
   const uint64_t batch_size_;
   std::atomic<uint64_t> next_program_ = 0;

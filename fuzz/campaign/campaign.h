@@ -18,6 +18,7 @@ struct CampaignOptions {
   GeneratorOptions generator;
   bool stop_on_finding = false;
   bool count_rules = false;
+  bool measure_coverage = false;
   std::function<void(const CheckReport&)> on_progress;  // After each batch, by one thread at a time.
   const std::atomic<bool>* interrupted = nullptr;
 };

@@ -111,6 +111,7 @@ void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
     for (size_t i = 0; i < module.functions().size(); ++i) {
       try {
         lane.compiler.compile(*module.functions()[i], compiled.code[i], options);
+        if (on_encoded) on_encoded(lane.compiler.function());
       } catch (const PassFault& fault) {
         compiled.absent = true;
         tally.failures.push_back({job, &lane.subject, Finding::Kind::Crash, module.functions()[i], nullptr,

@@ -50,6 +50,8 @@ class Checker {
   explicit Checker(const Subjects& subjects);
   ~Checker();
 
+  std::function<void(const Function&)> on_encoded;  // May be empty.
+
   Tally check(std::span<const Job> jobs);
   void for_each_rewriter(const std::function<void(const Subject&, const Rewriter&)>& visit) const;
 
