@@ -90,7 +90,7 @@ class ObjectBuilder : LiteralWriter {
 
   void define_if_missing(const Symbol* symbol) {
     if (symbol->kind != SymbolKind::Function) return place_data(symbol);
-    if (!symbol->in_runtime) return;
+    if (!symbol->in_runtime || image_.symbols[number_of(symbol)].kind != ObjectSymbol::Kind::Undefined) return;
     MachineCode code;
     const std::unique_ptr<Module> trap = symbol->body == nullptr ? parse_module(trap_source) : nullptr;
     compiler_.compile(trap ? *trap->functions()[0] : *symbol->body, code);
