@@ -16,6 +16,7 @@ std::string to_string(const Module& module);
 std::string to_string(const Module& module, std::span<const Function* const> bodies);
 // Only what `f` and the runs need: a file that stands alone.
 std::string excerpt(const Function& f, std::span<const Run> runs);
+std::string excerpt(std::span<const Function* const> functions, std::span<const Run> runs);
 std::string to_string(const Function& f);
 std::string to_string(const Value& value);  // "v4 = Add64 <int64> v2 v3", or a terminator.
 std::string to_string(const Literal& literal, Type type);

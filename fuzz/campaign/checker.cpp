@@ -14,7 +14,7 @@ namespace assay {
 namespace {
 
 // Runs are made in slices of about this much memory, however many there are.
-constexpr size_t slice_bytes = size_t{32} << 20;
+constexpr size_t slice_bytes = size_t{4} << 20;
 constexpr size_t slice_runs = 4096;
 
 auto interpreter_view(const Subject* subject) {

@@ -6,6 +6,7 @@
 #include "backend/ir/text.h"
 #include "backend/source/threads.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/parts.h"
 #include "fuzz/campaign/totals.h"
 
 namespace assay {
@@ -25,10 +26,10 @@ class FileCheck {
     std::atomic<size_t> next = 0;
     const auto work = [&](unsigned) {
       Checker checker(subjects_);
-      for (size_t file = next++; file < files_.size(); file = next++) check_file(file, checker, totals);
+      for (size_t part = next++; part < parts_.size(); part = next++) check_part(part, checker, totals);
       if (options_.count_rules) totals.add_rule_counts(checker);
     };
-    run_threads(std::min<size_t>(options_.jobs, files_.size()), work, [&] { next = files_.size(); });
+    run_threads(std::min<size_t>(options_.jobs, parts_.size()), work, [&] { next = parts_.size(); });
     return totals.finish(triage_.findings());
   }
 
@@ -42,6 +43,7 @@ class FileCheck {
     for (const SourceFile& file : files_) {
       const Module& module = *modules_.emplace_back(parse_module(file, options_.targets));
       if (module.functions().empty()) throw InputError({file.name, 1, 1}, "the file has no function to check");
+      for (ModulePart& part : find_parts(module)) parts_.emplace_back(&file - files_.data(), std::move(part));
       for (const Target* target : options_.targets) {
         if (module.target == nullptr || module.target == target) use(target);
       }
@@ -49,13 +51,18 @@ class FileCheck {
     for (const Target* target : targets) subjects_.emplace_back(*target, options_.user_rules);
   }
 
-  void check_file(size_t file, Checker& checker, Totals& totals) {
-    const Module& module = *modules_[file];
+  void check_part(size_t index, Checker& checker, Totals& totals) {
+    const size_t file = parts_[index].first;
+    const std::unique_ptr<Module> alone = extract(parts_[index].second);
+    const Module& module = *alone;
     std::vector<Run> runs = module.runs;
     uint64_t values = 0;
+    uint64_t functions = 0;
     for (const Function* f : module.functions()) {
-      add_boundary_runs(*f, f->symbol->index, boundary_runs, runs);
       values += f->value_limit();
+      // A closure's body has no context when it is called alone, so it is checked as part of its callers.
+      if (std::ranges::count(f->entry()->values, Op::GetClosurePtr, &Value::op) != 0) continue;
+      add_boundary_runs(*f, functions++, boundary_runs, runs);
     }
     Job job{&module, runs, true, boundary_fuel + 10 * values};
     const Tally tally = checker.check({&job, 1});
@@ -70,9 +77,9 @@ class FileCheck {
       const std::string group =
           failure.kind == Finding::Kind::Expectation ? "" : fmt::format("{} {}", place, failure.subject->target.name());
       triage_.report(failure, written ? fmt::format("{}:{}", files_[file].name, failure.run->position.line) : place,
-                     group, file);
+                     group, index);
     }
-    totals.add(module.functions().size(), tally, [&](CheckReport&) { warn_of_unchecked(file, tally); });
+    totals.add(functions, tally, [&](CheckReport&) { warn_of_unchecked(file, tally); });
   }
 
   void warn_of_unchecked(size_t file, const Tally& tally) const {
@@ -90,6 +97,7 @@ class FileCheck {
   const FileCheckOptions& options_;
   Triage& triage_;
   std::vector<std::unique_ptr<Module>> modules_;
+  std::vector<std::pair<size_t, ModulePart>> parts_;  // Each with the number of its file.
   Subjects subjects_;
 };
 

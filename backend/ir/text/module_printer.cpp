@@ -49,6 +49,7 @@ class Needs {
     while (!symbols_.empty()) {
       const Symbol* symbol = symbols_.back();
       symbols_.pop_back();
+      if (!symbol->on_stack()) owned_by_module.push_back(symbol);
       add(symbol->type);
       add(symbol->initial);
       if (symbol->body != nullptr) add_body(*symbol->body);
@@ -62,12 +63,12 @@ class Needs {
     }
   }
 
-  template <class Range>
-  auto among(const Range& all) const {
-    std::vector needed(all.begin(), all.end());
-    std::erase_if(needed, [&](const void* item) { return !found_.contains(item); });
-    return needed;
+  std::vector<Type> among(std::vector<Type> types) const {
+    std::erase_if(types, [&](Type type) { return !found_.contains(type); });
+    return types;
   }
+
+  std::vector<const Symbol*> owned_by_module;  // In no order.
 
  private:
   void add_body(const Function& f) {
@@ -94,21 +95,24 @@ std::string to_string(const Module& module) {
   return to_string(module, std::vector<const Function*>(module.functions().begin(), module.functions().end()));
 }
 
-std::string excerpt(const Function& f, std::span<const Run> runs) {
+std::string excerpt(const Function& f, std::span<const Run> runs) { return excerpt(std::array{&f}, runs); }
+
+std::string excerpt(std::span<const Function* const> functions, std::span<const Run> runs) {
   Needs needs;
-  needs.add(f.symbol);
+  for (const Function* f : functions) needs.add(f->symbol);
   for (const Run& run : runs) {
     needs.add(run.function);
     for (const Literal& argument : run.arguments) needs.add(argument);
     for (const Literal& result : run.results.value_or(std::vector<Literal>())) needs.add(result);
   }
   needs.close();
-  const std::vector<const Symbol*> symbols = needs.among(f.module->symbols());
+  std::vector<const Symbol*>& symbols = needs.owned_by_module;
+  std::ranges::sort(symbols, {}, &Symbol::index);
   std::vector<const Function*> bodies;
   for (const Symbol* symbol : symbols) {
     if (symbol->body != nullptr) bodies.push_back(symbol->body);
   }
-  return print(needs.among(f.module->named_types), symbols, bodies, runs);
+  return print(needs.among(functions[0]->module->named_types), symbols, bodies, runs);
 }
 
 }  // namespace assay
