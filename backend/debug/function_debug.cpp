@@ -36,11 +36,12 @@ class Locator {
   void locate() {
     for (bool changed = true; changed;) {
       changed = false;
-      for (auto block = f_.postorder().rbegin(); block != f_.postorder().rend(); ++block) {
-        Holdings holdings = at_start(*block);
-        for (const Value* v : (*block)->values) step(v, holdings);
+      for (size_t i = f_.postorder().size(); i-- != 0;) {
+        const Block* block = f_.postorder()[i];
+        Holdings holdings = at_start(block);
+        for (const Value* v : block->values) step(v, holdings);
         // Taking only what the last round had too makes the flow end, though forgetting is not monotone.
-        std::optional<Holdings>& known = at_end_[(*block)->id];
+        std::optional<Holdings>& known = at_end_[block->id];
         if (known) keep_common(holdings, *known);
         changed |= known != holdings;
         known = std::move(holdings);

@@ -1,6 +1,7 @@
 // Reads files and formats positions.
 #include "backend/source/source.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -38,7 +39,7 @@ SourceFile SourceStore::read(const std::string& path) {
 
 SourceFile SourceStore::add(std::string name, std::string text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\r') != std::string::npos) std::erase(text, '\r');
+  if (text.find('\r') != std::string::npos) text = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   return {strings_.emplace_back(std::move(name)), strings_.emplace_back(std::move(text))};
 }
 

@@ -120,7 +120,8 @@ std::string Batch::read_return(const Entry& entry, const uint8_t* image) const {
 std::string Batch::read_signal(const protocol::Report& report, Outcome& outcome) const {
   const uint64_t pc = bits_of(report.pc), address = bits_of(report.fault_address);
   const Linker::Placed* placed = linker_.code_at(pc);
-  if (placed != nullptr && report.stop == protocol::bad_access && address < nil_page_size &&
+  const bool is_access = report.stop == protocol::bad_access || report.stop == protocol::misaligned_access;
+  if (placed != nullptr && is_access && address < nil_page_size &&
       std::ranges::binary_search(placed->code->nil_checks, pc - placed->address)) {
     outcome.ending = Ending::Panicked;
     outcome.panic = PanicKind::Nil;

@@ -153,7 +153,7 @@ class ModuleReader {
     for (const unsigned word_size : {8, 4}) {
       const auto target = std::ranges::find(targets_, word_size, [](const Target* t) { return t->machine.word_size; });
       if (target == targets_.end()) continue;
-      const std::optional<CompilerFault> fault = find_fault(f, word_size);
+      std::optional<CompilerFault> fault = find_fault(f, word_size);
       if (!fault) continue;
       if (f.target() != nullptr || find_fault(f, 12 - word_size)) return fault;
       return CompilerFault(

@@ -70,6 +70,10 @@ class TypeChecker {
       if (!accepts(operand, arg->type, word_size_, in_registers_)) {
         fail("{} needs v{} to be {}, not {}", info_.name, arg->label, operand_name(operand), to_string(arg->type));
       }
+      const bool is_base = arg->op == Op::SB || arg->op == Op::SP;
+      if (is_base && f_.stage == Stage::Source && value_->op != Op::Addr && value_->op != Op::LocalAddr) {
+        fail("{} can only be the base of {}", f_.info(arg).name, arg->op == Op::SB ? "Addr" : "LocalAddr");
+      }
       if (operand != Operand::Any) continue;
       if (takes_large && !arg->type->fits_ssa && arg->memory_arg() != value_->memory_arg()) {
         fail("v{} must read the same memory as the {} that takes it", arg->label, info_.name);
@@ -185,6 +189,9 @@ class TypeChecker {
         if (value_->aux_int < 0 || value_->aux_int > TypeTable::max_size)
           fail("the size must be from 0 to {}", TypeTable::max_size);
         return;
+      case Op::PanicBounds:
+        if (value_->aux_int < 0) fail("the kind cannot be negative");
+        return;
       case Op::Empty:
         expect_data();
         if (value_->type->size.wide != 0) fail("Empty needs a type of size zero");
@@ -196,7 +203,7 @@ class TypeChecker {
 
   void expect_base(Op op) const {
     const Value* base = value_->arg(0);
-    if (base->op != op && base->op != Op::Copy) fail("the base of {} must be {}", info_.name, f_.ops()[op].name);
+    if (base->op != op) fail("the base of {} must be {}", info_.name, f_.ops()[op].name);
   }
 
   Type selected_field() const {
