@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "backend/lang/executor.h"
+#include "backend/source/embedded.h"
 
 namespace assay {
 namespace {
@@ -123,6 +124,7 @@ struct Meanings::Cache {
     if (!package) {
       package.emplace();
       package->add_library();
+      package->add(backend_files("backend/rules/", ".go"), lang::Origin::Own);
       package->add(ops);
     }
     Meaning meaning;
