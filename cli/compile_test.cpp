@@ -13,6 +13,7 @@ struct Platform {
 const Platform platforms[] = {
     {"amd64", "x86_64-linux-gnu", "qemu-x86_64", ""},
     {"mips", "mips-linux-gnu", "qemu-mips", "-mno-abicalls -fno-pic -G0"},
+    {"riscv64", "riscv64-linux-gnu", "qemu-riscv64", "-march=rv64imafd"},
 };
 
 TEST_F(Compile, CLinksWithAnObjectOnEveryTarget) {

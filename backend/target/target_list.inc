@@ -3,3 +3,5 @@
 ASSAY_TARGET(amd64)
 
 ASSAY_TARGET(mips)
+
+ASSAY_TARGET(riscv64)

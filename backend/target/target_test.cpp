@@ -77,5 +77,23 @@ TEST(Conventions, O32) {
   EXPECT_EQ(layout_of("mips", {int32, int32, int32, int64}), "R4 R5 R6 16 20 -> ; 24");
 }
 
+TEST(Conventions, Lp64d) {
+  EXPECT_EQ(layout_of("riscv64", {int8, float64, types::string, float32}, {int64, float64}),
+            "X10 F10 X11 X12 F11 -> X10 F10; 0");
+  std::vector<Type> overflowing(9, float32);
+  overflowing.insert(overflowing.end(), 7, int32);
+  overflowing.push_back(float64);
+  EXPECT_EQ(layout_of("riscv64", overflowing),
+            "F10 F11 F12 F13 F14 F15 F16 F17 X10 X11 X12 X13 X14 X15 X16 X17 0 -> ; 8");
+}
+
+TEST(Conventions, Lp64dExtendsAUint32ByItsSign) {
+  TypeTable table;
+  CallLayout layout;
+  find_target("riscv64").abi.lay_out_call(table.func_of(std::vector{types::uint32, types::uint16}, {}), layout);
+  EXPECT_TRUE(layout.arguments[0].sign_extended);
+  EXPECT_FALSE(layout.arguments[1].sign_extended);
+}
+
 }  // namespace
 }  // namespace assay
