@@ -46,8 +46,8 @@ std::filesystem::path default_cache_folder() {
   return variable("HOME").is_absolute() ? variable("HOME") / ".cache" / "assay" : "";
 }
 
-ProofCache::ProofCache(std::filesystem::path folder, const ProverOptions& options)
-    : folder_(std::move(folder) / "proofs"),
+ProofCache::ProofCache(const std::filesystem::path& folder, const ProverOptions& options)
+    : folder_(folder / "proofs"),
       options_(options),
       versions_(std::string(prover_version()) + Solver::version(options.solver)) {}
 

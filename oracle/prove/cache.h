@@ -25,7 +25,7 @@ struct Examination {
 // nothing.
 class ProofCache {
  public:
-  ProofCache(std::filesystem::path folder, const ProverOptions& options);
+  ProofCache(const std::filesystem::path& folder, const ProverOptions& options);
 
   std::string key(const Rule& rule, const Theory& theory, std::span<const Cover> covers);
   std::optional<Examination> find(const std::string& key) const;

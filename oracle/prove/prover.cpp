@@ -38,7 +38,8 @@ Term any_fires(Encoder& encoder, std::span<const Cover> covers) {
     for (const Term condition : cover.rule->conditions) {
       if (!logic.is_false(all)) all = logic.both(all, encoder.host.import(*cover.rule, condition, cover.nodes));
     }
-    if (logic.is_true(any = logic.either(any, all))) break;
+    any = logic.either(any, all);
+    if (logic.is_true(any)) break;
   }
   return any;
 }

@@ -108,7 +108,7 @@ void TypeModel::set_count(Cell cell, int count) {
   const bool fits_many =
       std::max(known, count) > static_cast<int>(is_within(cell, only(Sort::Array)) ? 1 : TypeTable::max_ssa_fields);
   if (count == Case::many && fits_many) return;
-  if (known != Case::unknown_count && !(known == Case::many && fits_many)) throw Split{};
+  if (known != Case::unknown_count && (known != Case::many || !fits_many)) throw Split{};
   at(layout(cell)).count = count;
   changed_ = true;
 }

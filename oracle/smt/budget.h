@@ -20,6 +20,7 @@ class Budget {
 
   // A budget that ends `seconds` from now, or when this one does if that is sooner.
   Budget part(double seconds) const;
+  Budget share(double fraction) const { return part(fraction * seconds_left()); }
 
  private:
   clockid_t clock_{};

@@ -37,7 +37,8 @@ LinearSum& LinearSum::add(Term term, uint64_t coefficient) {
     }
   }
   const Term low = logic_.fit(term, width_);
-  if ((coefficients_[low] = (coefficients_[low] + coefficient) & mask) == 0) coefficients_.erase(low);
+  coefficients_[low] = (coefficients_[low] + coefficient) & mask;
+  if (coefficients_[low] == 0) coefficients_.erase(low);
   return *this;
 }
 

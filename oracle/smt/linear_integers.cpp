@@ -1,6 +1,7 @@
 // Terms as linear integer arithmetic.
 #include "oracle/smt/linear_integers.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "oracle/smt/arithmetic/polynomial.h"
@@ -49,6 +50,7 @@ class IntegerEncoding {
 
   // x + factor * y
   Number add(const Number& x, const Number& y, const Integer& factor = 1) const {
+    if (factor == 1 && x.least == 0 && x.most == 0) return y;
     Z3_ast scaled = factor == 1 ? y.value : Z3_mk_mul(z3_, 2, std::array{numeral(factor), y.value}.data());
     return {Z3_mk_add(z3_, 2, std::array{x.value, scaled}.data()), x.least + factor * (factor < 0 ? y.most : y.least),
             x.most + factor * (factor < 0 ? y.least : y.most)};
@@ -64,7 +66,9 @@ class IntegerEncoding {
     const Integer first = floor_divide(x.least - start, modulus), last = floor_divide(x.most - start, modulus);
     if (first == last) return first == 0 ? x : add(x, constant(first), -modulus);
     constexpr int most_cases = 5;
-    Number result = add(x, last - first < most_cases ? constant(last) : variable(first, last), -modulus);
+    Number result = add(
+        x, last - first < most_cases ? constant(last) : quotient(start == 0 ? x : add(x, constant(-start)), modulus),
+        -modulus);
     for (Integer wraps = last - 1; last - first < most_cases && wraps >= first; --wraps) {
       result = choose(Z3_mk_lt(z3_, x.value, numeral(start + (wraps + 1) * modulus)), add(x, constant(wraps), -modulus),
                       result);
@@ -74,10 +78,13 @@ class IntegerEncoding {
     return result;
   }
 
+  // Equal quotients are one variable: the solver would be slow to find that two are equal.
   Number quotient(const Number& x, const Integer& divisor) {
+    const std::pair key(Z3_get_ast_id(z3_, x.value), divisor);
+    if (const auto found = quotients_.find(key); found != quotients_.end()) return found->second;
     const Number result = variable(floor_divide(x.least, divisor), floor_divide(x.most, divisor));
     bound({add(x, result, -divisor).value, 0, divisor - 1});
-    return result;
+    return quotients_[key] = result;
   }
 
   // What can be said without multiplying.
@@ -156,7 +163,9 @@ class IntegerEncoding {
     const unsigned width = logic_.width(x);
     if (width == 1) return Z3_mk_eq(z3_, truth(x), truth(y));
     if (logic_[y].kind == Concat) std::swap(x, y);
-    if (const TermNode node = logic_[x]; node.kind == Concat) {
+    // What was loaded is compared byte by byte.
+    const auto is_byte = [&](Term part) { return logic_.width(part) == 8; };
+    if (const TermNode node = logic_[x]; node.kind == Concat && std::ranges::any_of(node.operands(), is_byte)) {
       const unsigned low = logic_.width(node.operands()[1]);
       Z3_ast high = truth(logic_.equal(node.operands()[0], logic_.bits_at(y, low, width - low)));
       return Z3_mk_and(z3_, 2, std::array{high, truth(logic_.equal(node.operands()[1], logic_.fit(y, low)))}.data());
@@ -193,6 +202,7 @@ class IntegerEncoding {
   Z3_sort sort_;
   std::map<Term, Z3_ast> truths_;
   std::map<Term, Number> atoms_;
+  std::map<std::pair<unsigned, Integer>, Number> quotients_;
   std::map<std::pair<Term, bool>, Number> exacts_;
 };
 

@@ -66,6 +66,18 @@ Term simplify_concat(Logic& logic, Term x, Term y) {
   return logic.bits_at(low.operands()[0], low.immediate, high.width + low.width);
 }
 
+// high<<k | low, where low has k bits, is a concatenation.
+Term simplify_or(Logic& logic, Term x, Term y) {
+  if (logic[y].kind == ShiftLeft) std::swap(x, y);
+  const TermNode high = logic[x], low = logic[y];
+  if (high.kind != ShiftLeft || low.kind != ZeroExtend ||
+      !logic.is_constant(high.operands()[1], logic.width(low.operands()[0]))) {
+    return commuted(logic, Or, x, y);
+  }
+  return simplify_concat(logic, logic.fit(high.operands()[0], high.width - logic.width(low.operands()[0])),
+                         low.operands()[0]);
+}
+
 uint64_t sign_bit(unsigned width) { return uint64_t{1} << (width - 1); }
 
 // The float without its outer negation or its constant's sign, and whether it had one.
@@ -128,8 +140,8 @@ Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands
     case Equal: return simplify_equal(logic, x, y);
     case Extract: return simplify_extract(logic, x, node.immediate, node.width);
     case Concat: return simplify_concat(logic, x, y);
+    case Or: return simplify_or(logic, x, y);
     case And:
-    case Or:
     case Xor:
     case Add:
     case Multiply:

@@ -71,6 +71,16 @@ Decision satisfied(Model model, std::string_view method) { return {Answer::Satis
 Decision refuted(std::string_view method) { return {Answer::Unsatisfiable, {}, method}; }
 bool is_known(const Decision& decision) { return decision.answer != Answer::Unknown; }
 
+// What the latest rung said.
+struct Latest {
+  Decision decision;
+
+  bool settle(Decision answer) {
+    decision = std::move(answer);
+    return is_known(decision);
+  }
+};
+
 class Ladder {
  public:
   Ladder(Logic& logic, Z3Context& z3, const SolverOptions& options) : logic_(logic), z3_(z3), options_(options) {}
@@ -80,67 +90,66 @@ class Ladder {
     if (logic_.is_false(conjuncts[0])) return refuted("simplification");
     const Survey survey(logic_, conjuncts);
     Sampler sampler(logic_, conjuncts);
-    // Floats leave bits free that a run would fix.
-    const auto can_exhaust = [&](uint64_t most) {
-      return !survey.floats && sampler.input_bits() < 32 && sampler.size() << sampler.input_bits() <= most;
-    };
-    const auto exhaust = [&] {
-      auto model = sampler.try_everything();
-      return model ? satisfied(*model, "testing") : refuted("every input");
-    };
-    if (auto model = sampler.sample(first_samples)) return satisfied(*model, "testing");
-    if (can_exhaust(cheap_exhaustion)) return exhaust();
+    Latest latest;
+    if (latest.settle(test(sampler, survey, first_samples, cheap_exhaustion))) return latest.decision;
+    if (survey.nonlinear && refute_by_arithmetic(logic_, conjuncts, budget.share(0.3))) return refuted("arithmetic");
 
-    const auto share = [&](double fraction) { return budget.part(budget.seconds_left() * fraction); };
-    if (survey.nonlinear && refute_by_arithmetic(logic_, conjuncts, share(0.3))) return refuted("arithmetic");
-
-    // Each encoding that fits gets a glance, and then a longer look: the one that suits usually ends at once.
+    // Each encoding that fits gets a glance, and later a longer look: the one that suits usually ends at once.
     const std::vector<Term> at_one_bit = compare_at_one_bit(logic_, conjuncts);
-    const bool may_split = depth < deepest_split;
-    bool integers_are_loose = survey.floats;
-    Decision decision;
-    for (const double seconds : {glance_seconds, look_seconds}) {
-      const auto over_integers = [&] {
-        if (integers_are_loose) return false;
-        decision = decide_over_integers(z3_, logic_, conjuncts, budget.part(4 * seconds));
-        decision.method = "integers";
-        if (decision.answer != Answer::Satisfiable) return is_known(decision);
-        integers_are_loose = true;
-        sampler.start_from(decision.model);
-        const std::optional<Model> model = sampler.sample(later_samples / 20);
-        decision.model = model.value_or(Model());
-        return model.has_value();
+    bool integers_help = !survey.floats;
+    const auto try_encodings = [&](double seconds) {
+      const auto as_integers = [&] {
+        return integers_help &&
+               latest.settle(over_integers(conjuncts, sampler, budget.part(4 * seconds), integers_help));
       };
       const bool is_about_ranges = survey.compared_sums > 2;
-      if (is_about_ranges && over_integers()) return decision;
-      if (!at_one_bit.empty() && is_known(decision = blast(at_one_bit, budget.part(2 * seconds)))) return decision;
-      if (!survey.divides_floats &&
-          is_known(decision = blast(conjuncts, budget.part(survey.floats ? 5 * seconds : seconds))))
-        return decision;
-      if (!is_about_ranges && over_integers()) return decision;
-      if (seconds == look_seconds) break;
-      if (can_exhaust(dear_exhaustion)) return exhaust();
-      if (auto model = sampler.sample(depth == 0 ? later_samples : later_samples / 64))
-        return satisfied(*model, "testing");
-      if (may_split && is_known(decision = split_on_few_values(conjuncts, survey, share(0.7), depth))) return decision;
-      if (survey.is_dense) break;
+      return (is_about_ranges && as_integers()) ||
+             (!at_one_bit.empty() && latest.settle(blast(at_one_bit, budget.part(2 * seconds)))) ||
+             (!survey.divides_floats &&
+              latest.settle(blast(conjuncts, budget.part(survey.floats ? 5 * seconds : seconds)))) ||
+             (!is_about_ranges && as_integers());
+    };
+    if (try_encodings(glance_seconds) ||
+        latest.settle(test(sampler, survey, depth == 0 ? later_samples : later_samples / 64, dear_exhaustion)) ||
+        (depth < deepest_split && latest.settle(split_on_few_values(conjuncts, survey, budget.share(0.7), depth))) ||
+        (!survey.is_dense && try_encodings(look_seconds))) {
+      return latest.decision;
     }
-    return persist(conjuncts, survey, share(survey.is_dense ? 0.1 : 1), depth);
+    return persist(conjuncts, survey, budget.share(survey.is_dense ? 0.1 : 1), depth);
   }
 
  private:
+  // Floats leave bits free that a run would fix, so running every input proves nothing of them.
+  static Decision test(Sampler& sampler, const Survey& survey, size_t samples, uint64_t most_terms) {
+    std::optional<Model> model = sampler.sample(samples);
+    if (!model && !survey.floats && sampler.input_bits() < 32 && sampler.size() << sampler.input_bits() <= most_terms) {
+      model = sampler.try_everything();
+      if (!model) return refuted("every input");
+    }
+    return model ? satisfied(*model, "testing") : Decision();
+  }
+
+  // Once the integers have a model that the terms do not, there is no use in asking them again.
+  Decision over_integers(std::span<const Term> conjuncts, Sampler& sampler, const Budget& budget, bool& is_of_use) {
+    const Decision guess = decide_over_integers(z3_, logic_, conjuncts, budget);
+    if (guess.answer != Answer::Satisfiable) return is_known(guess) ? refuted("integers") : Decision();
+    is_of_use = false;
+    sampler.start_from(guess.model);
+    const std::optional<Model> model = sampler.sample(later_samples / 20);
+    return model ? satisfied(*model, "integers") : Decision();
+  }
+
   // The rungs that take whatever time is left.
   Decision persist(std::span<const Term> conjuncts, const Survey& survey, const Budget& budget, unsigned depth) {
-    const auto half = [&] { return budget.part(budget.seconds_left() / 2); };
-    Decision decision;
-    if (depth < deepest_split && is_known(decision = split_on_count(conjuncts, survey, half(), depth))) return decision;
+    Latest latest;
+    if (depth < deepest_split && latest.settle(split_on_count(conjuncts, survey, budget.share(0.5), depth)))
+      return latest.decision;
     const bool has_second_solver = depth == 0 && !options_.cvc5.empty() && budget.seconds_left() >= 2;
-    if (is_known(decision = blast(conjuncts, has_second_solver ? half() : budget))) return decision;
-    if (has_second_solver && cvc5_refutes(options_.cvc5, Z3Formula(z3_, logic_, conjuncts).to_smtlib(),
-                                          survey.nonlinear && !survey.floats, budget)) {
-      return refuted("cvc5");
-    }
-    return {};
+    const double z3_share = !has_second_solver ? 1 : survey.floats ? 0.5 : 0.75;  // cvc5 is the better at floats.
+    if (latest.settle(blast(conjuncts, budget.share(z3_share))) || !has_second_solver) return latest.decision;
+    const std::string smtlib = Z3Formula(z3_, logic_, conjuncts).to_smtlib();
+    return cvc5_refutes(options_.cvc5, smtlib, survey.nonlinear && !survey.floats, budget) ? refuted("cvc5")
+                                                                                           : Decision();
   }
 
   Decision blast(std::span<const Term> conjuncts, const Budget& budget) {

@@ -30,6 +30,7 @@ const std::vector<TermKind> sums{Add,
                                  RemainderSigned,
                                  RemainderUnsigned,
                                  DivideUnsigned,
+                                 MultiplyHighUnsigned,
                                  Select,
                                  Extract,
                                  Concat};

@@ -37,8 +37,9 @@ Z3Formula::Z3Formula(Z3Context& context, const TermGraph& graph, std::span<const
     const TermNode& node = graph[term];
     Views& views = views_[static_cast<size_t>(term)];
     has_floats_ |= is_float_arithmetic(node.kind);
-    if ((views.boolean = translate_boolean(node)) != nullptr) continue;
-    if ((views.floating = translate_float(node)) != nullptr) continue;
+    views.boolean = translate_boolean(node);
+    views.floating = translate_float(node);
+    if (views.boolean != nullptr || views.floating != nullptr) continue;
     views.bits = translate_bits(node);
     if (node.kind == Input) inputs_[term] = views.bits;
     if (Z3_get_error_code(z3_) != Z3_OK) throw std::logic_error("Z3 refuses the term " + graph.to_string(term));
