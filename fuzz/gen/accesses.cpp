@@ -104,6 +104,40 @@ void BodyBuilder::combinable_accesses() {
   if (!storing) offer(x);
 }
 
+// An access at a variable index, scaled or in bytes, and the one op that a target may fold into it.
+void BodyBuilder::indexed_access() {
+  const int64_t size = random_.among({1, 2, 4, 4, 4, 8, 8, 8});
+  Type type = types::integer(size, random_.one_in(2));
+  if (size >= 4 && random_.one_in(4)) type = size == 4 ? types::float32 : types::float64;
+  constexpr int64_t elements = 8;
+  Value* buffer = place_of(types().array_of(types::uint64, elements), trait::read_only);
+  const bool scaled = !random_.one_in(3);
+  Value* index = with_constant(Stem::And, variable(types::int_), (elements / 2 - 1) * (scaled ? 1 : size));
+  Value* first = offset_address(buffer, type, random_.one_in(2) ? 0 : size * random_.below(elements / 2));
+  Value* p = add(scaled ? Op::PtrIndex : Op::AddPtr, pointer_to(type), {first, index});
+  pool_.mark(p, pool_.traits(buffer) & trait::confined);
+
+  if (type->is_float()) {
+    if (random_.one_in(3)) return store(p, exact(operand(type)));
+    offer(binary(random_.among({Stem::Add, Stem::Sub, Stem::Mul, Stem::Div}), variable(type), load(p)), trait::inexact);
+    return;
+  }
+  const auto swap_bytes = [&](Value* x) {
+    return size == 1 ? x : add(size == 2 ? Op::Bswap16 : size == 4 ? Op::Bswap32 : Op::Bswap64, type, {x});
+  };
+  const Stem stem = random_.among({Stem::Add, Stem::Sub, Stem::Mul, Stem::And, Stem::Or, Stem::Xor});
+  switch (random_.below(8)) {
+    case 0: return store(p, random_constant(type));
+    case 1: return store(p, swap_bytes(variable(type)));
+    case 2:
+    case 3: return store(p, binary(stem, load(p), variable_or_constant(type)));
+    case 4: offer(swap_bytes(load(p)), trait::unknown); break;
+    case 5: offer(resize(load(p), types::int64), trait::unknown); break;
+    case 6: read(p); break;
+    default: offer(binary(stem, variable(type), load(p))); break;
+  }
+}
+
 void BodyBuilder::zero_whole(Value* p) {
   const Type type = p->type->element;
   const bool sized = type->size.narrow == type->size.wide && !type->has_pointers && random_.one_in(2);

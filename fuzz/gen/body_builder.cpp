@@ -117,6 +117,7 @@ void BodyBuilder::statement(uint32_t room) {
     case Statement::Access: return access(place(0));
     case Statement::AliasedAccesses: return aliased_accesses();
     case Statement::CombinableAccesses: return combinable_accesses();
+    case Statement::IndexedAccess: return indexed_access();
     case Statement::BlockCopy: return block_copy();
     case Statement::Atomic: return atomic_statement();
     case Statement::Pointer: return pointer_statement();

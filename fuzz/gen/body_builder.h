@@ -143,6 +143,7 @@ class BodyBuilder : private ValueEmitter {
   void overlapping_access(Value* p);
   void aliased_accesses();
   void combinable_accesses();
+  void indexed_access();
   void block_copy();
   void zero_whole(Value* p);
   void copy_whole(Value* to, Value* from);

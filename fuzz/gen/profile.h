@@ -16,6 +16,7 @@ enum class Statement : uint8_t {
   Access,  // One load, store or update.
   AliasedAccesses,
   CombinableAccesses,
+  IndexedAccess,
   BlockCopy,
   Atomic,
   Pointer,
