@@ -58,6 +58,12 @@ TEST_F(Compile, ShowsTheDisassemblyAndStatistics) {
                  "would overwrite the input");
 }
 
+TEST_F(Compile, LoopsAreEnteredWithNoJumpAndPanicsShareATrap) {
+  const Result result = shell(R"(assay compile corpus/kernels/matrix.ssa --target amd64 -S >listing
+      sed '/<runtime.*>:/,$d' listing >body; grep -cw jmp body; grep -cw ud2 body)");
+  EXPECT_EQ(result.out, "0\n1\n") << result.error;
+}
+
 TEST_F(Compile, ThePageHighlightsWhatIsClickedInABrowser) {
   write("f.ssa", R"(func f(c bool) string
     b1:

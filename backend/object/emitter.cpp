@@ -8,6 +8,14 @@
 #include "backend/target/call_builder.h"
 
 namespace assay {
+namespace {
+
+bool follows_panic(const Value* exit) {
+  const Value* call = exit->arg(0)->op == Op::SelectN ? exit->arg(0)->arg(0) : exit->arg(0);
+  return call->op == Op::StaticCall && call->symbol()->panic;
+}
+
+}  // namespace
 
 FormTable::FormTable(const OpTable& ops, std::initializer_list<Form> forms) : by_op_(ops.size()) {
   for (auto i = static_cast<size_t>(Op::GenericEnd); i < ops.size(); ++i) {
@@ -117,11 +125,12 @@ void Emitter::emit_terminator(const Block* block, const Block* next) {
   const Value* terminator = block->terminator;
   if (terminator->op != Op::Plain || block->successor() != next) record_position(terminator->position);
   if (terminator->op == Op::Ret) return epilogue();
-  if (terminator->op == Op::Exit) return trap();
-  if (terminator->op == Op::Plain) {
-    if (block->successor() != next) jump(label_of(block->successor()));
+  if (terminator->op == Op::Exit) {
+    // A panic does not return, so one trap serves a whole row of them.
+    if (next == nullptr || next->kind() != Op::Exit || !follows_panic(terminator)) trap();
     return;
   }
+  if (terminator->op == Op::Plain) return emit_jump(block->successor(), next);
   if (is_generic(terminator->op)) {
     throw CompilerFault(fmt::format("{} was not lowered", f_.info(terminator).name), terminator);
   }
@@ -135,7 +144,24 @@ void Emitter::emit_terminator(const Block* block, const Block* next) {
       block->successor(1) == next || (block->successor(0) != next && block->likelihood != Likelihood::Unlikely);
   branch(terminator, when, label_of(block->successor(when ? 0 : 1)));
   const Block* other = block->successor(when ? 1 : 0);
-  if (other != next) jump(label_of(other));
+  emit_jump(other, next);
+}
+
+// The way into a rotated loop is a jump to its test, and a branch back. A short test is repeated here instead.
+void Emitter::emit_jump(const Block* to, const Block* next) {
+  if (to == next) return;
+  const bool leads_back = to->successors.size() == 2 && f_.info(to->terminator).successors == 2 &&
+                          (to->successor(0) == next || to->successor(1) == next);
+  if (!leads_back) return jump(label_of(to));
+  const auto is_phi = [](const Value* v) { return v->op == Op::Phi; };
+  const bool compares = !to->values.empty() && to->values.back()->type->is_flags();
+  if (!std::ranges::all_of(std::span(to->values).first(to->values.size() - compares), is_phi)) {
+    return jump(label_of(to));
+  }
+  block_ = to;
+  index_ = to->values.size() - 1;
+  if (compares) emit_value(to->values.back());
+  emit_terminator(to, next);
 }
 
 // Flags never live from one block into another. The search is cut short, so that a long block takes linear time.

@@ -98,6 +98,7 @@ class Emitter : public Assembler {
  private:
   void emit_value(const Value* v);
   void emit_terminator(const Block* block, const Block* next);
+  void emit_jump(const Block* to, const Block* next);
   const Value* access_standing_for(const Value* nil_check) const;
   void transfer_saved_registers(int64_t offset, void (Emitter::*transfer)(Register, int64_t, Type));
   int64_t first_adjustment() const;

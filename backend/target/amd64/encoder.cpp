@@ -16,6 +16,7 @@ class Encoder final : public Instructions {
 
  private:
   static constexpr unsigned lock = 0xf0;
+  static constexpr unsigned add_digit = 0, and_digit = 4;
   static constexpr unsigned below = 2, equal = 4, not_equal = 5, parity = 10, no_parity = 11;
   static constexpr unsigned ordered_equal = 20, unordered_or_unequal = 21;
 
@@ -31,7 +32,8 @@ class Encoder final : public Instructions {
         ASSAY_FORM(float_to_bits), ASSAY_FORM(round), ASSAY_FORM(multiply_add), ASSAY_FORM(load), ASSAY_FORM(store),
         ASSAY_FORM(store_immediate), ASSAY_FORM(load_op), ASSAY_FORM(float_load_op), ASSAY_FORM(modify),
         ASSAY_FORM(modify_immediate), ASSAY_FORM(zero_block), ASSAY_FORM(move_block), ASSAY_FORM(atomic_store),
-        ASSAY_FORM(exchange), ASSAY_FORM(atomic_add), ASSAY_FORM(compare_exchange), ASSAY_FORM(locked_modify)});
+        ASSAY_FORM(exchange), ASSAY_FORM(atomic_add), ASSAY_FORM(compare_exchange), ASSAY_FORM(locked_modify),
+        ASSAY_FORM(rotate), ASSAY_FORM(change_bit)});
     // clang-format on
     return table;
   }
@@ -48,12 +50,15 @@ class Encoder final : public Instructions {
     return Place::at(address.base, address.offset, scale != 0 ? in(v, base + 1) : 0, scale);
   }
 
-  void move(Register to, Register from, Type /*type*/) override {
+  void move(Register to, Register from, Type type) override {
     if (from == abi_.static_base) return load_constant(number(to), 0);
     if (is_float(to)) {
       instruction(is_float(from) ? 32 : 64, is_float(from) ? 0x0f28 : 0x660f6e, number(to), Place::reg(number(from)));
+    } else if (is_float(from)) {
+      instruction(64, 0x660f7e, number(from), Place::reg(number(to)));
     } else {
-      instruction(64, is_float(from) ? 0x660f7e : 0x89, number(from), Place::reg(number(to)));
+      // A reload would clear the top of a narrow unsigned value too, so nothing can rely on its being kept.
+      instruction(!type->is_signed() && size_of(type) <= 4 ? 32 : 64, 0x89, number(from), Place::reg(number(to)));
     }
   }
 
@@ -150,15 +155,21 @@ class Encoder final : public Instructions {
     instruction(bits(v), 0x8d, out(v), Place::at(in(v, 0), 0, in(v, 1), 1));
   }
 
+  // ADD, OR, AND or XOR of a constant, where the flags that it leaves do not matter.
+  void update(unsigned size, unsigned digit, const Place& place, int64_t immediate) {
+    if (digit == add_digit && std::abs(immediate) == 1) return extended(size, 0xff, immediate < 0, place);
+    const bool clears_top = digit == and_digit && immediate >= 0 && place.kind == Place::Kind::Register;
+    arithmetic(clears_top ? 32 : size, digit, place, immediate);
+  }
+
   void add_immediate(const Value* v) {
     if (out(v) != in(v, 0)) return instruction(bits(v), 0x8d, out(v), Place::at(in(v, 0), v->aux_int));
-    if (v->aux_int == 1 || v->aux_int == -1) return extended(bits(v), 0xff, v->aux_int < 0, source(v, 0));
-    arithmetic(bits(v), 0, source(v, 0), v->aux_int);
+    update(bits(v), add_digit, source(v, 0), v->aux_int);
   }
 
   void binary(const Value* v) { instruction(bits(v), operand(v, 1), in(v, 0), source(v, 1)); }
   void unary(const Value* v) { instruction(bits(v), operand(v, 1), out(v), source(v, 0)); }
-  void immediate(const Value* v) { arithmetic(bits(v), operand(v, 1), source(v, 0), v->aux_int); }
+  void immediate(const Value* v) { update(bits(v), operand(v, 1), source(v, 0), v->aux_int); }
   // The numbers are the size, the opcode, its digit, and which argument is named.
   void group(const Value* v) { extended(bits(v), operand(v, 1), operand(v, 2), source(v, operand(v, 3))); }
 
@@ -210,7 +221,19 @@ class Encoder final : public Instructions {
   void lowest_bit(const Value* v) { vex(bits(v), 0x0f38f3, operand(v, 1), out(v), source(v, 0)); }
   void byte_swap(const Value* v) { short_form(bits(v), 0x0fc8, out(v)); }
 
+  void change_bit(const Value* v) { instruction(bits(v), operand(v, 1), in(v, 1), source(v, 0)); }
+
+  void rotate(const Value* v) {
+    if (out(v) == in(v, 0)) {
+      extended(bits(v), 0xc1, 0, source(v, 0));
+      return put8(v->aux_int);
+    }
+    vex(bits(v), 0xf20f3af0, out(v), 0, source(v, 0));  // RORX, which leaves its operand alone.
+    put8(-v->aux_int & (bits(v) - 1));
+  }
+
   void byte_immediate(const Value* v) {
+    if (v->aux_int == 1) return extended(bits(v), operand(v, 1) | 0x10, operand(v, 2), source(v, 0));
     extended(bits(v), operand(v, 1), operand(v, 2), source(v, 0));
     put8(v->aux_int);
   }
@@ -280,7 +303,7 @@ class Encoder final : public Instructions {
     with_immediate(bits(v), 0xc7, 0, memory(v, 0, operand(v, 1)), v->aux_int >> 32);
   }
 
-  void load_op(const Value* v) { instruction(bits(v), operand(v, 1) << 3 | 3, out(v), memory(v, 1, operand(v, 2))); }
+  void load_op(const Value* v) { instruction(bits(v), operand(v, 1), out(v), memory(v, 1, operand(v, 2))); }
   void float_load_op(const Value* v) { vex(32, operand(v, 0), out(v), in(v, 0), memory(v, 1, operand(v, 1))); }
 
   void modify(const Value* v) {
@@ -290,7 +313,7 @@ class Encoder final : public Instructions {
 
   void modify_immediate(const Value* v) {
     before_access();
-    arithmetic(bits(v), operand(v, 1), memory(v, 0, operand(v, 2)), v->aux_int >> 32);
+    update(bits(v), operand(v, 1), memory(v, 0, operand(v, 2)), v->aux_int >> 32);
   }
 
   // In 16-byte steps, the last of which may overlap the one before.
