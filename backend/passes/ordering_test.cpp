@@ -111,6 +111,52 @@ TEST_F(Ordering, RotationEndsALoopWithItsTest) {
   EXPECT_EQ(labels(f_->blocks), (Labels{1, 3, 6, 2, 5, 4}));
 }
 
+TEST_F(Ordering, ALoopWithManyWaysBackKeepsItsTestFirst) {
+  run_until("loop rotate", R"(
+    Plain -> b2
+  b2: <- b1 b4 b6 b7
+    v10 = Phi <int64> v3 v40 v60 v70
+    v11 = CMPQ <flags> v10 v4
+    LT v11 -> b3 b8
+  b3: <- b2
+    v30 = TESTQconst <flags> [1] v10
+    EQ v30 -> b4 b5
+  b4: <- b3
+    v40 = ADDQconst <int64> [1] v10
+    Plain -> b2
+  b5: <- b3
+    v50 = TESTQconst <flags> [2] v10
+    EQ v50 -> b6 b7
+  b6: <- b5
+    v60 = ADDQconst <int64> [2] v10
+    Plain -> b2
+  b7: <- b5
+    v70 = ADDQconst <int64> [3] v10
+    Plain -> b2
+  b8: <- b2
+    v80 = MakeResult <int64,mem> v10 v1
+    Ret v80
+  )");
+  EXPECT_EQ(labels(f_->blocks), (Labels{1, 2, 3, 4, 5, 6, 7, 8}));
+}
+
+TEST_F(Ordering, TightenLiftsAnAddressOutOfItsLoop) {
+  run_until("tighten", R"(
+    v5 = SB <uintptr>
+    Plain -> b2
+  b2: <- b1 b2
+    v10 = Phi <int64> v3 v12
+    v11 = LEAQ <uintptr> {runtime.panicindex} v5
+    v12 = ADDQ <int64> v10 v11
+    v13 = CMPQ <flags> v12 v4
+    LT v13 -> b2 b3
+  b3: <- b2
+    v14 = MakeResult <int64,mem> v12 v1
+    Ret v14
+  )");
+  EXPECT_EQ(block_of(11), 1);
+}
+
 TEST_F(Ordering, ALoopThatEndsWithItsTestIsOneBlock) {
   run_until("trim", R"(
     Plain -> b2

@@ -51,6 +51,17 @@ Block* find_latch(const LinearOrder& order, const Block* header) {
   return latch != nullptr && latch->kind() == Op::Plain ? latch : nullptr;
 }
 
+// Rotation saves a branch on one way round the loop, and adds one to each of the others.
+bool has_other_ways_back(const LinearOrder& order, const Block* header, const Block* latch) {
+  const auto count_ways = [&](const Block* to) {
+    return std::ranges::count_if(to->predecessors, [&](const Edge& edge) {
+      return order[edge.block].start >= order[header].start && !order[edge.block].cold;
+    });
+  };
+  const bool only_jumps = latch->values.empty() || latch->values.back()->op == Op::Phi;
+  return count_ways(header) + (only_jumps ? count_ways(latch) - 1 : 0) > 2;
+}
+
 // Whether the block is a two-way branch that may leave the region.
 bool tests_for_exit(const LinearOrder& order, const Block* b, const Region& region) {
   return b->successors.size() == 2 && std::ranges::any_of(b->successors, [&](const Edge& edge) {
@@ -70,7 +81,7 @@ void rotate_loops(Function& f, PassContext& /*context*/) {
 
   for (Block* header : f.blocks) {
     Block* latch = order.starts_region(header) ? find_latch(order, header) : nullptr;
-    if (latch == nullptr) continue;
+    if (latch == nullptr || has_other_ways_back(order, header, latch)) continue;
     const Region& region = *order[header].region;
     const bool follows_test = latch->predecessors.size() == 1 && tests_for_exit(order, latch->predecessor(), region);
     if (follows_test && latch->values.empty()) continue;  // The test will branch straight to the header.

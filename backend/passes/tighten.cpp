@@ -99,8 +99,8 @@ class Tightener {
   }
 
   Block* choose_block(const Value* v, Block* target) const {
-    // A constant may also rise: ahead of the loop, the allocator can give it a register for every iteration.
-    const bool is_constant = v->arg_count() == 0 && f_.info(v).rematerialize;
+    // A constant or a symbol's address may also rise: ahead of the loop, it can get a register for every iteration.
+    const bool is_constant = can_rematerialize(f_.info(v), v);
     const Loop* home = is_constant ? nullptr : loops_.loop_of(v->block);
     for (int left = 0; !v->type->is_flags(); ++left) {
       const Loop* loop = loops_.loop_of(target);

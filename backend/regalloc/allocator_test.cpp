@@ -62,6 +62,37 @@ class Allocation : public testing::Test {
   const Function* f_ = nullptr;
 };
 
+TEST_F(Allocation, ALoopKeepsNoRegisterForAConstantThatOnlyAPhiUses) {
+  allocate(R"(
+    v10 = MOVQconst <int64> [5]
+    Plain -> b2
+  b2: <- b1 b3
+    v20 = Phi <int64> v3 v10
+    v21 = CMPQ <flags> v20 v4
+    LT v21 -> b3 b4
+  b3: <- b2
+    Plain -> b2
+  b4: <- b2
+    v40 = MakeResult <int64,mem> v20 v1
+    Ret v40
+  )");
+  const Op constant = f_->ops().find("MOVQconst").front();
+  EXPECT_EQ(count(constant, 1), 0);
+  EXPECT_EQ(count(constant, 3), 1);
+}
+
+TEST_F(Allocation, ADivisorIsMadeWhereTheDivisionCanReadIt) {
+  allocate(R"(
+    v10 = MOVQload <int64> v2 v1
+    v11 = MOVLQZX <int64> v4
+    v12 = DIVQU <int64,int64> v10 v11
+    v13 = Select0 <int64> v12
+    v14 = MakeResult <int64,mem> v13 v1
+    Ret v14
+  )");
+  EXPECT_EQ(moves(), 0);
+}
+
 TEST_F(Allocation, UsesEveryRegisterBeforeSpilling) {
   allocate(loads(100, integer_registers - 1, 1) + sum(3, 100, integer_registers - 1) +
            "v9 = MakeResult <int64,mem> v199 v1\n Ret v9\n");

@@ -36,13 +36,18 @@ Liveness::Liveness(const Function& f, const LinearOrder& order)
       ++point;
       if (competes_for_register(v)) define(v, v->op == Op::Phi ? order[b].start : point);
       if (v->op == Op::Phi) continue;
-      for (Value* argument : v->args()) note_use(argument, b, point);
+      const bool remakes_constants = order[b].cold || f.info(v).is_call();
+      for (Value* argument : v->args()) {
+        if (!remakes_constants || !can_rematerialize(f.info(argument), argument)) note_use(argument, b, point);
+      }
     }
     ++point;
     for (Value* control : b->terminator->args()) note_use(control, b, point);
     if (b->kind() == Op::Plain) {
-      for_each_data_phi(b->successor(),
-                        [&](const Value* phi) { note_use(phi->arg(b->successors[0].index), b, point); });
+      for_each_data_phi(b->successor(), [&](const Value* phi) {
+        Value* argument = phi->arg(b->successors[0].index);
+        if (!can_rematerialize(f.info(argument), argument)) note_use(argument, b, point);
+      });
     }
   }
 

@@ -21,7 +21,8 @@ void for_each_data_phi(const Block* b, Visit&& visit) {
   }
 }
 
-// A phi uses its argument at the end of the predecessor. Every block must come after its dominators.
+// A phi uses its argument at the end of the predecessor. A constant is not kept for a phi, a call or a cold block: each
+// makes its own. Every block must come after its dominators.
 class Liveness {
  public:
   // What leaving a loop adds to a distance.

@@ -104,7 +104,11 @@ void Preferences::pass_wishes_back(const Value* v, Point point) {
     wishes.crossed |= between(std::max(liveness_.definition(argument), start), point);
     if (is_fixed(demand.input(i))) {
       wishes.fixed_use = demand.input(i);
-    } else if (i < overwritable && argument->block == v->block && liveness_.last_use(argument) == point) {
+      continue;
+    }
+    // An operand that may not be in the registers that its instruction takes is best never put there.
+    if (demand.input(i) != 0) wishes.crossed.fixed_inputs |= (demand.output(0) | demand.output(1)) & ~demand.input(i);
+    if (i < overwritable && argument->block == v->block && liveness_.last_use(argument) == point) {
       // The result will take over its register.
       wishes.crossed |= own.crossed;
       wishes.fixed_use = own.fixed_use;
