@@ -194,15 +194,17 @@ int64_t Emitter::first_adjustment() const {
   return whole <= small_frame ? whole : frame_.save_bytes;
 }
 
-void Emitter::transfer_saved_registers(int64_t offset, void (Emitter::*transfer)(Register, int64_t, Type)) {
-  frame_.for_each_saved(f_, [&](Register r, int64_t place, Type type) { (this->*transfer)(r, offset + place, type); });
+void Emitter::transfer_saved_registers(int64_t offset, bool saving) {
+  frame_.for_each_saved(f_, [&](Register r, int64_t place, Type type) {
+    saving ? store_to_stack(r, offset + place, type) : load_from_stack(r, offset + place, type);
+  });
 }
 
 void Emitter::prologue() {
   const int64_t first = first_adjustment();
   const int64_t second = frame_.save_bytes + frame_.body_bytes - first;
   if (first != 0) adjust_stack(-first);
-  transfer_saved_registers(first - frame_.save_bytes, &Emitter::store_to_stack);
+  transfer_saved_registers(first - frame_.save_bytes, true);
   if (second != 0) adjust_stack(-second);
 }
 
@@ -210,7 +212,7 @@ void Emitter::epilogue() {
   const int64_t first = first_adjustment();
   const int64_t second = frame_.save_bytes + frame_.body_bytes - first;
   if (second != 0) adjust_stack(second);
-  transfer_saved_registers(first - frame_.save_bytes, &Emitter::load_from_stack);
+  transfer_saved_registers(first - frame_.save_bytes, false);
   return_to_caller(first);
 }
 

@@ -61,6 +61,8 @@ class Emitter : public Assembler {
   // By default these are made of adjust_stack, store_to_stack, load_from_stack and return_to_caller.
   virtual void prologue();
   virtual void epilogue();  // It returns.
+  // Their part that moves the saved registers, whose area is at that offset from the stack pointer.
+  virtual void transfer_saved_registers(int64_t offset, bool saving);
 
   // The form of a faults_on_nil op calls this just before the instruction that touches memory, which may be standing
   // in for a nil check.
@@ -100,7 +102,6 @@ class Emitter : public Assembler {
   void emit_terminator(const Block* block, const Block* next);
   void emit_jump(const Block* to, const Block* next);
   const Value* access_standing_for(const Value* nil_check) const;
-  void transfer_saved_registers(int64_t offset, void (Emitter::*transfer)(Register, int64_t, Type));
   int64_t first_adjustment() const;
   Label label_of(const Block* block) const { return block_labels_[block->id]; }
 

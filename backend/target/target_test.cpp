@@ -95,5 +95,11 @@ TEST(Conventions, Lp64dExtendsAUint32ByItsSign) {
   EXPECT_FALSE(layout.arguments[1].sign_extended);
 }
 
+TEST(Conventions, S390x) {
+  EXPECT_EQ(layout_of("s390x", std::vector(6, int32), std::vector(5, int8)),
+            "R2 R3 R4 R5 R6 160 -> R2 R3 R4 R5 168; 176");
+  EXPECT_EQ(layout_of("s390x", std::vector(5, float32), {float64}), "F0 F2 F4 F6 164 -> F0; 168");
+}
+
 }  // namespace
 }  // namespace assay
