@@ -1,6 +1,7 @@
 // The targets. ASSAY_TARGET(name) needs `const Target& assay::name::target()`, defined in the folder of that name.
 
 ASSAY_TARGET(amd64)
+ASSAY_TARGET(arm64)
 
 ASSAY_TARGET(mips)
 
