@@ -13,6 +13,7 @@ struct Platform {
 const Platform platforms[] = {
     {"amd64", "x86_64-linux-gnu", "qemu-x86_64", ""},
     {"arm64", "aarch64-linux-gnu", "qemu-aarch64", ""},
+    {"arm", "armv7a-linux-gnueabihf", "qemu-arm", ""},
     {"mips", "mips-linux-gnu", "qemu-mips", "-mno-abicalls -fno-pic -G0"},
     {"riscv64", "riscv64-linux-gnu", "qemu-riscv64", "-march=rv64imafd"},
     {"s390x", "s390x-linux-gnu", "qemu-s390x", "-march=z13"},

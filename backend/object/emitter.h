@@ -70,6 +70,7 @@ class Emitter : public Assembler {
     if (access_checks_nil_) record_nil_check();
     access_checks_nil_ = false;
   }
+  const Value* current_value() const { return block_->values[index_]; }  // Not during a terminator.
   // Whether an instruction put now is known to be free to overwrite the flags.
   bool flags_are_dead() const;
 

@@ -69,6 +69,22 @@ TEST(Conventions, SystemV) {
             "DI SI DX CX R8 R9 0 -> AX DX CX SI DI R8 R9 8; 16");
 }
 
+TEST(Conventions, Aapcs64) {
+  EXPECT_EQ(layout_of("arm64", {int8, float64, types::string, float32}, {float32, int64}),
+            "R0 F0 R1 R2 F1 -> F0 R0; 0");
+  EXPECT_EQ(layout_of("arm64", std::vector(10, int8)), "R0 R1 R2 R3 R4 R5 R6 R7 0 8 -> ; 16");
+}
+
+// D16 to D23 stand for S1, S3, ... S15.
+TEST(Conventions, HardFloatAapcs) {
+  EXPECT_EQ(layout_of("arm", {int32, int64, int8}, {int64}), "R0 R2 R3 0 -> R0 R1; 4");
+  EXPECT_EQ(layout_of("arm", {int32, int32, int32, int64, int32}), "R0 R1 R2 0 4 8 -> ; 12");
+  EXPECT_EQ(layout_of("arm", {float32, float64, float32, float32}, {float32}), "D0 D1 D16 D2 -> D0; 0");
+  std::vector<Type> overflowing(10, float64);
+  overflowing.front() = overflowing.back() = float32;
+  EXPECT_EQ(layout_of("arm", overflowing), "D0 D1 D2 D3 D4 D5 D6 D7 0 8 -> ; 12");
+}
+
 TEST(Conventions, O32) {
   EXPECT_EQ(layout_of("mips", {int32, int64, int8}, {int64}), "R4 R6 R7 16 -> R2 R3; 20");
   EXPECT_EQ(layout_of("mips", {float32, float64, int32}, {float64}), "F12 F14 16 -> F0; 20");

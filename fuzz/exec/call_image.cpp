@@ -14,11 +14,15 @@ CallImages::CallImages(const Target& target)
   for (const RegisterInfo& info : target.ops->registers()) {
     const auto r = static_cast<Register>(slots_.size());
     const bool is_float = info.bank == RegisterBank::Float;
-    const bool is_single = is_float && target.name() == "arm" && info.name.starts_with('S');
-    const uint32_t offset = (is_float ? 8 * protocol::bank_slots : 0) + (is_single ? 4 : 8) * info.number;
-    slots_.push_back({offset, is_single ? 4U : is_float ? 8U : target.machine.word_size});
+    const uint32_t offset = 8 * ((is_float ? protocol::bank_slots : 0) + info.number);
+    // In a call on arm, D(16+n) stands for the high half of Dn.
+    if (is_float && target.name() == "arm" && info.number >= 16) {
+      slots_.push_back({offset - 8 * 16 + 4, 4});
+    } else {
+      slots_.push_back({offset, is_float ? 8U : target.machine.word_size});
+    }
     if ((abi.callee_saved & mask_of(r)) == 0 && r != abi.stack_pointer && r != abi.static_base) {
-      caller_saved_[is_float] |= 1U << offset / 8 % protocol::bank_slots;
+      caller_saved_[is_float] |= 1U << info.number % protocol::bank_slots;
     }
   }
 }
