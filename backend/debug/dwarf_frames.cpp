@@ -8,7 +8,8 @@ enum Instruction : uint8_t {
   advance_location4 = 0x04,
   offset_extended = 0x05,
   define_cfa = 0x0c,
-  define_cfa_offset = 0x0e
+  define_cfa_offset = 0x0e,
+  value_offset = 0x14
 };
 
 void put_saved(ObjectSection& out, unsigned dwarf_register, int64_t below_cfa) {
@@ -31,6 +32,10 @@ void put_common_entry(ObjectSection& out, const Target& target) {
   out.put(1, define_cfa);
   out.put_unsigned_leb(dwarf_number(target, target.abi.stack_pointer));
   out.put_unsigned_leb(pushed ? target.machine.word_size : 0);
+  // The caller's stack pointer is the CFA itself, which a debugger would not assume on s390x.
+  out.put(1, value_offset);
+  out.put_unsigned_leb(dwarf_number(target, target.abi.stack_pointer));
+  out.put_unsigned_leb(0);
   if (pushed) put_saved(out, return_address, target.machine.word_size);
   out.reserve(0, target.machine.word_size);
 }

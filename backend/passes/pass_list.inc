@@ -22,7 +22,6 @@ ASSAY_PASS("large moves", loop_large_moves, Expanded, Required)
 ASSAY_PASS("generic deadcode", dead_code, Expanded, Required)
 
 ASSAY_PASS("lower", lower, Expanded, Required)
-ASSAY_PASS("lowered deadcode", dead_code, Expanded, Required)
 ASSAY_PASS("check lower", check_lower, Expanded, Required)
 
 ASSAY_PASS("lowered cse", eliminate_common_subexpressions, Lowered, Optional)

@@ -4,6 +4,15 @@
 #include "backend/rewrite/rule_book.h"
 
 namespace assay {
+namespace {
+
+void rewrite_machine_ops(Function& f, PassContext& context, RuleSet set) {
+  context.rewriter.rewrite(f, set, context.pass);
+  // No later pass removes the dead edge of a First.
+  if (std::ranges::count(f.blocks, Op::First, &Block::kind) != 0) eliminate_dead_code(f);
+}
+
+}  // namespace
 
 void fix_word_size(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::WordSize, context.pass); }
 
@@ -13,13 +22,8 @@ void expand_division(Function& f, PassContext& context) {
   context.rewriter.rewrite(f, RuleSet::Division, context.pass);
 }
 
-void lower(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::Lower, context.pass); }
-
-void late_lower(Function& f, PassContext& context) {
-  context.rewriter.rewrite(f, RuleSet::Late, context.pass);
-  // No later pass removes the dead edge of a First.
-  if (std::ranges::count(f.blocks, Op::First, &Block::kind) != 0) eliminate_dead_code(f);
-}
+void lower(Function& f, PassContext& context) { rewrite_machine_ops(f, context, RuleSet::Lower); }
+void late_lower(Function& f, PassContext& context) { rewrite_machine_ops(f, context, RuleSet::Late); }
 
 void check_lower(Function& f, PassContext& /*context*/) {
   f.for_each_value([&](const Value* v) {

@@ -69,6 +69,7 @@ struct Rewriter::State {
   bool retry() {
     const uint64_t before = rewrites;
     for (std::vector<Value*>* list : {&phis, &doubtful}) {
+      // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
       for (size_t i = 0, count = list->size(); i < count; ++i) settle((*list)[i]);
     }
     return rewrites != before;

@@ -171,7 +171,7 @@ void TrialMaker::build(const Trial& trial, const Symbol* state, Function& f) con
     in->add(access_for(value->type).store, types::mem, {base, value, memory}, offset);
   };
 
-  for (Register r = 0; r < trial.before.size(); ++r) {
+  for (size_t r = 0; r < trial.before.size(); ++r) {
     if (const Type type = trial.before[r]) locate(block->add(access_for(type).load, type, {base, memory}, 8 * r), r);
   }
   for (const Step& step : trial.steps) {
@@ -202,7 +202,7 @@ void TrialMaker::build(const Trial& trial, const Symbol* state, Function& f) con
   Block* end = f.add_block(Op::Ret);
   for (size_t i = 0; i < arms; ++i) block->successor(i)->add_edge_to(end);
   if (arms == 0) block->add_edge_to(end);
-  for (Register r = 0; r < trial.after.size(); ++r) {
+  for (size_t r = 0; r < trial.after.size(); ++r) {
     if (const Type type = trial.after[r]) store(end, operand(type, r), 8 * r);
   }
   f.locations.resize(f.value_limit());
