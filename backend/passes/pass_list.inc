@@ -6,9 +6,20 @@ ASSAY_PASS("early phielim", eliminate_phis, Source, Optional)
 ASSAY_PASS("early deadcode", dead_code, Source, Required)
 ASSAY_PASS("decompose user", decompose_user, Source, Required)
 ASSAY_PASS("opt", optimize, Source, Optional)
+ASSAY_PASS("short circuit", short_circuit, Source, Optional)
+ASSAY_PASS("sccp", propagate_constants, Source, Optional)
 ASSAY_PASS("opt deadcode", dead_code, Source, Optional)
 ASSAY_PASS("generic cse", eliminate_common_subexpressions, Source, Optional)
 
+ASSAY_PASS("nilcheck", eliminate_nil_checks, Source, Optional)
+ASSAY_PASS("prove", prove_ranges, Source, Optional)
+ASSAY_PASS("dead locals", eliminate_dead_locals, Source, Optional)
+ASSAY_PASS("fuse", fuse_blocks, Source, Optional)
+ASSAY_PASS("phiopt", convert_boolean_phis, Source, Optional)
+ASSAY_PASS("branchelim", eliminate_branches, Source, Optional)
+ASSAY_PASS("dead stores", eliminate_dead_stores, Source, Optional)
+ASSAY_PASS("combine loads", combine_loads, Source, Optional)
+ASSAY_PASS("combine stores", combine_stores, Source, Optional)
 ASSAY_PASS("division", expand_division, Source, Optional)
 
 ASSAY_PASS("write barrier", insert_write_barriers, Source, Required)
@@ -39,6 +50,18 @@ ASSAY_PASS("loop rotate", rotate_loops, Allocated, Optional)
 ASSAY_PASS("trim", trim, Allocated, Optional)
 
 ASSAY_ORDER("word size", "opt")                   // Rules are written for sized ops.
+ASSAY_ORDER("short circuit", "opt deadcode")      // It leaves First blocks.
+ASSAY_ORDER("sccp", "opt deadcode")               // It leaves First blocks and unused values.
+ASSAY_ORDER("generic cse", "nilcheck")            // Pointers are compared by identity.
+ASSAY_ORDER("generic cse", "prove")               // So are the values that facts are about.
+ASSAY_ORDER("prove", "fuse")                      // A range test says less than its two branches.
+ASSAY_ORDER("prove", "branchelim")                // Facts come from branches.
+ASSAY_ORDER("prove", "division")                  // Unsigned division is cheaper.
+ASSAY_ORDER("fuse", "branchelim")                 // Each side of a diamond must be one block.
+ASSAY_ORDER("fuse", "dead stores")                // It looks at one block at a time.
+ASSAY_ORDER("fuse", "combine stores")             // Likewise.
+ASSAY_ORDER("dead stores", "write barrier")       // A barrier splits the block, and reads the slot.
+ASSAY_ORDER("combine loads", "late opt")          // It leaves the narrow loads unused.
 ASSAY_ORDER("write barrier", "expand calls")      // WB becomes a call.
 ASSAY_ORDER("late opt", "runtime calls")          // Generic rules make ops that a target may lack.
 ASSAY_ORDER("runtime calls", "decompose 64")      // A call's operands are halves.

@@ -8,14 +8,13 @@
 namespace assay {
 namespace {
 
-constexpr size_t max_arguments = 3;
-
 bool is_float(Operand operand) { return operand == Operand::Float32 || operand == Operand::Float64; }
 
 bool is_foldable(const OpInfo& op) {
   const auto is_number = [](Operand operand) { return operand < Operand::Ptr; };
   return op.structure == Structure::None && op.aux == AuxKind::None && !op.is_block && !op.has_effect &&
-         !op.results.empty() && op.parameters.size() <= max_arguments && std::ranges::all_of(op.results, is_number) &&
+         !op.results.empty() && op.parameters.size() <= ConstantFolder::max_arguments &&
+         std::ranges::all_of(op.results, is_number) &&
          std::ranges::all_of(op.parameters, is_number, &Parameter::operand);
 }
 
@@ -51,7 +50,15 @@ ConstantFolder::ConstantFolder(const Machine& machine)
 ConstantFolder::~ConstantFolder() = default;
 
 bool ConstantFolder::fold(const Value* v, Results& results, Environment& environment) const {
-  if (!is_generic(v->op) || !std::ranges::all_of(v->args(), is_constant, &Value::op)) return false;
+  if (v->arg_count() > max_arguments || !std::ranges::all_of(v->args(), is_constant, &Value::op)) return false;
+  std::array<int64_t, max_arguments> arguments{};
+  std::ranges::transform(v->args(), arguments.begin(), &Value::aux_int);
+  return fold(v, arguments, results, environment);
+}
+
+bool ConstantFolder::fold(const Value* v, std::span<const int64_t> arguments, Results& results,
+                          Environment& environment) const {
+  if (!is_generic(v->op)) return false;
   const OpInfo& op = generic_ops()[v->op];
   const Folding& folding = foldings_[static_cast<size_t>(v->op)].get([&] {
     auto made = std::make_unique<Folding>();
@@ -66,7 +73,7 @@ bool ConstantFolder::fold(const Value* v, Results& results, Environment& environ
   inputs[Meaning::aux_int_input] = v->aux_int;
   inputs[Meaning::type_input] = reinterpret_cast<uint64_t>(v->type);
   for (size_t i = 0; i < v->arg_count(); ++i) {
-    inputs[Meaning::first_argument + i] = v->arg(i)->aux_int & low_bits(8 * v->arg(i)->type->size(machine_.word_size));
+    inputs[Meaning::first_argument + i] = arguments[i] & low_bits(8 * v->arg(i)->type->size(machine_.word_size));
   }
   std::array<uint64_t, 3> outputs{};
   folding.program->run(inputs.data(), outputs.data(), environment);

@@ -16,21 +16,23 @@ class ConstantFolder {
     int64_t aux_int = 0;
   };
   using Results = std::array<Constant, 2>;
+  static constexpr size_t max_arguments = 3;
 
   explicit ConstantFolder(const Machine& machine);
   ~ConstantFolder();
-
-  static bool may_fold(const Value* v) { return v->arg_count() != 0 && is_constant(v->arg(0)->op); }
-  // Declines if the op's precondition is broken, or if the result could differ between targets.
-  bool fold(const Value* v, Results& results, Environment& environment) const;
-
- private:
-  struct Folding;
 
   static bool is_constant(Op op) {
     return op == Op::Const8 || op == Op::Const16 || op == Op::Const32 || op == Op::Const64 || op == Op::ConstBool ||
            op == Op::Const32F || op == Op::Const64F;
   }
+  static bool may_fold(const Value* v) { return v->arg_count() != 0 && is_constant(v->arg(0)->op); }
+  // Declines if the op's precondition is broken, or if the result could differ between targets.
+  bool fold(const Value* v, Results& results, Environment& environment) const;
+  // The same, as if the arguments were constants with these aux ints.
+  bool fold(const Value* v, std::span<const int64_t> arguments, Results& results, Environment& environment) const;
+
+ private:
+  struct Folding;
 
   Machine machine_;
   Once<Meanings> meanings_;

@@ -193,6 +193,9 @@ Rewriter::Rewriter(const RuleBook& book)
     : fired(book.size()), disabled(book.size()), state_(std::make_unique<State>(*this, *book.index_)) {}
 Rewriter::~Rewriter() = default;
 
+const ConstantFolder& Rewriter::folder() const { return state_->index.folder(); }
+Environment& Rewriter::environment() { return state_->match.environment; }
+
 void Rewriter::rewrite(Function& f, RuleSet set, std::string_view pass) {
   // Unreachable code may define a value in terms of itself, on which no rule need terminate.
   if (f.postorder().size() != f.blocks.size()) eliminate_dead_code(f);

@@ -26,6 +26,8 @@ struct RuleFile {
 
 std::vector<RuleFile> builtin_rule_files();  // Of every target, each file once.
 
+class ConstantFolder;
+class Environment;
 class RuleIndex;
 
 // Immutable, so threads share it.
@@ -58,6 +60,10 @@ class Rewriter {
   // InputError if a user's rule would panic in Go. Operands are rewritten before their users. The Generic set also
   // folds constants.
   void rewrite(Function& f, RuleSet set, std::string_view pass);
+
+  // For passes that fold constants themselves.
+  const ConstantFolder& folder() const;
+  Environment& environment();
 
   std::vector<uint64_t> fired;    // By rule number: how often each has been applied.
   std::vector<uint8_t> disabled;  // By rule number: the off switches.

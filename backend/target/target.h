@@ -31,6 +31,7 @@ struct Target {
 
   // Generic ops that the pipeline turns into calls of runtime routines, because the target has no short way to do them.
   std::vector<Op> runtime_ops;
+  bool has_conditional_move = true;  // Whether a CondSelect of a register costs about one instruction.
 
   // Encodes a function at Stage::Allocated. Overwrites `code`, keeping its storage.
   void (*emit)(const Function& f, MachineCode& code) = nullptr;

@@ -51,6 +51,7 @@ const Target& target() {
               .closure_context = ops().find_register("X7"),
               .code_pointer = ops().register_mask("X6"),  // A call through X5 would be predicted as a return.
               .stack_alignment = 16},
+      .has_conditional_move = false,
       .emit = emit,
       .relocate = relocate,
       .object = {.elf_machine = EM_RISCV,
