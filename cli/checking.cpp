@@ -18,16 +18,7 @@ void Checking::declare(Options& options) {
   options.flag("--json", json_, "Print one JSON object");
 }
 
-std::vector<const Target*> Checking::targets() const {
-  std::vector<std::string_view> names(targets_.begin(), targets_.end());
-  if (names.empty()) names.assign(target_names().begin(), target_names().end());
-  std::vector<const Target*> targets;
-  for (const std::string_view name : names) {
-    if (std::ranges::count(targets, &find_target(name)) == 0) targets.push_back(&find_target(name));
-  }
-  return targets;
-}
-
+std::vector<const Target*> Checking::targets() const { return find_targets(targets_); }
 std::vector<SourceFile> Checking::read_rules() { return read_all(store, rule_paths_); }
 unsigned Checking::jobs() const { return jobs_.value_or(default_jobs()); }
 

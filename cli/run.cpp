@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include "backend/ir/text.h"
-#include "backend/ir/verifier.h"
 #include "cli/command.h"
 #include "cli/shared_options.h"
 #include "fuzz/campaign/campaign.h"
@@ -24,9 +23,7 @@ class RunCommand : public Command {
     std::vector<const Target*> targets;
     if (!target_.empty()) targets.push_back(&find_target(target_));
     const std::unique_ptr<Module> module = parse_module(store_.read(path_), targets);
-    const Target& target = !targets.empty()            ? *targets[0]
-                           : module->target != nullptr ? *module->target
-                                                       : first_that_fits(*module);
+    const Target& target = !targets.empty() ? *targets[0] : default_target(*module);
     const Run call = parse_run(*module, {"the call", call_});
 
     Invocation invocation;
@@ -46,13 +43,6 @@ class RunCommand : public Command {
   }
 
  private:
-  // Words have 64 bits, unless the file is well typed only with 32.
-  static const Target& first_that_fits(const Module& module) {
-    const bool narrow =
-        std::ranges::any_of(module.functions(), [](const Function* f) { return find_fault(*f, 8).has_value(); });
-    return find_target(narrow ? "mips" : "amd64");
-  }
-
   Outcome run_compiled(const Target& target, const Module& module, const Invocation& invocation,
                        const Outcome& reference) {
     const Subject subject(target, read_all(store_, rule_paths_));

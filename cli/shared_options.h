@@ -6,8 +6,14 @@
 
 namespace assay {
 
+class Module;
+struct Target;
+
 void declare_jobs(Options& options, std::optional<uint64_t>& jobs);
 void declare_rules(Options& options, std::vector<std::string>& paths);
 std::vector<SourceFile> read_all(SourceStore& store, const std::vector<std::string>& paths);
+std::vector<const Target*> find_targets(const std::vector<std::string>& names);  // All, unless some are named.
+// For interpreting the module: its own, or else one with 64-bit words, unless it is well typed only with 32.
+const Target& default_target(const Module& module);
 
 }  // namespace assay

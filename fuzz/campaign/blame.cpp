@@ -3,15 +3,31 @@
 
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
+#include "fuzz/reduce/reducer.h"
 #include "oracle/interp/barrier_log.h"
 
 namespace assay {
+namespace {
+
+// What is left of a fault's message without the labels, sizes and the value that it quotes.
+std::string gist(const std::string& message) {
+  std::string words = message.substr(0, message.find(':'));
+  std::erase_if(words, [](unsigned char c) { return std::isdigit(c) != 0; });
+  return words;
+}
+
+}  // namespace
+
+std::string Culprit::pass_name() const {
+  if (!pass) return "";
+  return std::string(*pass < pipeline().size() ? pipeline()[*pass].name : "emit");
+}
 
 Blamer::Blamer(const Subject& subject)
     : subject_(subject), compiler_(subject.target, subject.rules), interpreter_(subject.target) {}
 
 // Runs the pipeline up to `last_pass`, which may apply only `allowance` rules over all the functions.
-Blamer::Verdict Blamer::judge(size_t last_pass, uint64_t allowance) {
+Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance) {
   Rewriter& rewriter = compiler_.rewriter();
   CompileOptions options = scrutiny_.options();
   options.stop_after = last_pass;
@@ -20,11 +36,12 @@ Blamer::Verdict Blamer::judge(size_t last_pass, uint64_t allowance) {
     if (&pass == &pipeline()[last_pass]) rewriter.allowance = allowance - rewrites_;
   };
   rewrites_ = 0;
+  fault_.clear();
   bodies_.resize(std::max(bodies_.size(), module_->functions().size()));
   std::vector<const Function*> bodies;
   for (const Function* source : module_->functions()) {
     rewriter.allowance = UINT64_MAX;
-    fault_.clear();
+    effort_ += source->value_limit();
     try {
       verify(compiler_.run_passes(*source, options));
     } catch (const PassFault& fault) {
@@ -36,53 +53,83 @@ Blamer::Verdict Blamer::judge(size_t last_pass, uint64_t allowance) {
       rewrites_ = allowance - rewriter.allowance;
       last_rule_ = rewriter.last_applied;
     }
-    if (!fault_.empty()) return Verdict::Broken;
+    if (!fault_.empty()) break;
     bodies_[bodies.size()].copy_from(compiler_.function());
     bodies.push_back(&bodies_[bodies.size()]);
   }
-  if (run_ == nullptr) return Verdict::Right;
+  effort_ += rewrites_;
+  if (!fault_.empty()) return Symptom::Broken;
+  return module_->runs.empty() ? Symptom::None : judge_run(bodies, last_pass);
+}
+
+Culprit::Symptom Blamer::judge_run(std::span<const Function* const> bodies, size_t last_pass) {
+  // One value may become a loop or a runtime routine, but a long run is not all such values.
+  const uint64_t fuel =
+      std::min(100'000 + 2000 * reference_.fuel_used, Interpreter::default_fuel + 20 * reference_.fuel_used);
   Outcome outcome;
   interpreter_.load(*module_, bodies);
-  interpreter_.run(invocation_, outcome);
+  interpreter_.run(invocation_, outcome, fuel);
+  effort_ += outcome.fuel_used / fuel_for_one_effort;
+  if (!outcome.finished()) return outcome.ending == Ending::Invalid ? Symptom::InvalidRun : Symptom::EndlessRun;
   const Machine& machine = subject_.target.machine;
-  if (!difference(invocation_, machine, reference_, outcome).empty()) return Verdict::Wrong;
-  if (!reference_.wrote_pointers || last_pass < find_pass("write barrier")) return Verdict::Right;
+  if (!difference(invocation_, machine, reference_, outcome).empty()) return Symptom::WrongOutcome;
+  if (!reference_.wrote_pointers || last_pass < find_pass("write barrier")) return Symptom::None;
   Invocation with_barrier;
   turn_barrier_on(invocation_, machine, with_barrier);
-  interpreter_.run(with_barrier, outcome);
-  return difference_with_barrier(invocation_, machine, reference_, outcome).empty() ? Verdict::Right : Verdict::Wrong;
+  interpreter_.run(with_barrier, outcome, fuel);
+  return difference_with_barrier(invocation_, machine, reference_, outcome).empty() ? Symptom::None
+                                                                                    : Symptom::WrongOutcome;
 }
 
 std::optional<size_t> Blamer::find_rule(size_t pass) {
   uint64_t right = 0;
   uint64_t wrong = rewrites_;
   const size_t last_rule = last_rule_;
-  if (wrong == 0 || judge(pass, 0) != Verdict::Right) return std::nullopt;
-  if (judge(pass, wrong - 1) == Verdict::Right) return last_rule;
+  if (wrong == 0 || judge(pass, 0) != Symptom::None) return std::nullopt;
+  if (judge(pass, wrong - 1) == Symptom::None) return last_rule;
   while (wrong - right > 1) {
     const uint64_t middle = right + (wrong - right) / 2;
-    (judge(pass, middle) == Verdict::Right ? right : wrong) = middle;
+    (judge(pass, middle) == Symptom::None ? right : wrong) = middle;
   }
   judge(pass, wrong);
   return last_rule_;
 }
 
-Culprit Blamer::blame(const Module& module, const Run* run) {
+// Returns whether the run, if there is one, is valid.
+bool Blamer::start(const Module& module) {
   module_ = &module;
-  run_ = run;
-  if (run != nullptr) {
-    lay_out_run(module, *run, subject_.target.machine, invocation_);
-    interpreter_.load(module);
-    interpreter_.run(invocation_, reference_);
-    if (!reference_.finished()) return {};
-  }
+  if (module.runs.empty()) return true;
+  lay_out_run(module, module.runs[0], subject_.target.machine, invocation_);
+  interpreter_.load(module);
+  interpreter_.run(invocation_, reference_);
+  return reference_.finished();
+}
+
+Culprit Blamer::blame(const Module& module) {
+  if (!start(module)) return {};
   for (size_t pass = 0; pass < pipeline().size(); ++pass) {
-    if (judge(pass) == Verdict::Right) continue;
-    Culprit culprit{.pass = std::string(pipeline()[pass].name), .broken_invariant = fault_};
+    Culprit culprit{.pass = pass, .symptom = judge(pass), .broken_invariant = fault_};
+    if (culprit.symptom == Symptom::None) continue;
     culprit.rule = find_rule(pass);
     return culprit;
   }
-  return {.pass = "emit"};
+  return {.pass = pipeline().size()};
+}
+
+std::optional<Culprit> Blamer::blame_again(const Module& module, const Culprit& known) {
+  if (!known.pass || !start(module)) return {};
+  const size_t pass = *known.pass;
+  Culprit culprit{.pass = pass};
+  if (pass < pipeline().size()) {
+    culprit.symptom = judge(pass);
+    culprit.broken_invariant = fault_;
+    // A wrong value is the plainest way for a rule to show, and what leads to the others.
+    const bool plainer = known.rule && known.symptom != Symptom::Broken && culprit.symptom == Symptom::WrongOutcome;
+    if ((culprit.symptom != known.symptom && !plainer) || gist(fault_) != gist(known.broken_invariant)) return {};
+    culprit.rule = find_rule(pass);
+  }
+  if (culprit.rule != known.rule || (pass != 0 && judge(pass - 1) != Symptom::None)) return {};
+  return culprit;
 }
 
 }  // namespace assay

@@ -8,9 +8,15 @@
 namespace assay {
 
 struct Culprit {
-  std::string pass;  // "emit" if every pass left the functions right.
+  // What the interpreter or the verifier makes of the pass's output.
+  enum class Symptom : uint8_t { None, WrongOutcome, InvalidRun, EndlessRun, Broken };
+
+  std::optional<size_t> pass;  // Past the last if every pass left the functions right; unset if the run is invalid.
   std::optional<size_t> rule;
-  std::string broken_invariant;  // If that is how the pass went wrong.
+  Symptom symptom = Symptom::None;
+  std::string broken_invariant;
+
+  std::string pass_name() const;  // "emit" past the last.
 };
 
 // One for each thread and subject.
@@ -18,13 +24,18 @@ class Blamer {
  public:
   explicit Blamer(const Subject& subject);
 
-  // Verifies the module's functions after each pass and, if there is a run, interprets it.
-  Culprit blame(const Module& module, const Run* run);
+  // Verifies the module's functions after each pass and, if it has a run, interprets the first.
+  Culprit blame(const Module& module);
+  // Far faster: looks only at whether that pass and rule are at fault in this module too, and in the same way.
+  std::optional<Culprit> blame_again(const Module& module, const Culprit& known);
+  uint64_t effort() const { return effort_; }  // So far, as the reducer counts it.
 
  private:
-  enum class Verdict : uint8_t { Right, Wrong, Broken };
+  using Symptom = Culprit::Symptom;
 
-  Verdict judge(size_t last_pass, uint64_t allowance = UINT64_MAX);
+  bool start(const Module& module);
+  Symptom judge(size_t last_pass, uint64_t allowance = UINT64_MAX);
+  Symptom judge_run(std::span<const Function* const> bodies, size_t last_pass);
   std::optional<size_t> find_rule(size_t pass);
 
   const Subject& subject_;
@@ -33,12 +44,12 @@ class Blamer {
   Interpreter interpreter_;
   std::deque<Function> bodies_;
   const Module* module_ = nullptr;
-  const Run* run_ = nullptr;
   Invocation invocation_;
   Outcome reference_;
   std::string fault_;
   uint64_t rewrites_ = 0;  // By the last pass that judge ran.
   size_t last_rule_ = 0;
+  uint64_t effort_ = 0;
 };
 
 }  // namespace assay

@@ -6,6 +6,7 @@
 #include "backend/source/threads.h"
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/totals.h"
+#include "fuzz/campaign/turns.h"
 
 namespace assay {
 namespace {
@@ -29,7 +30,12 @@ class Campaign {
   CheckReport run() {
     if (options_.measure_coverage) coverage_.emplace(subjects_);
     const uint64_t batches = programs_ / batch_size_ + 1;
-    run_threads(std::min<uint64_t>(options_.jobs, batches), [&](unsigned) { work(); }, [&] { stopped_ = true; });
+    run_threads(
+        std::min<uint64_t>(options_.jobs, batches), [&](unsigned) { work(); },
+        [&] {
+          stopped_ = true;
+          turns_.abandon();
+        });
     CheckReport report = totals_.finish(triage_.findings());
     report.seed = options_.seed;
     if (coverage_) report.coverage = coverage_->report();
@@ -47,6 +53,7 @@ class Campaign {
   void work() {
     Generator generator(options_.generator);
     Checker checker(subjects_);
+    Examiner examiner;
     if (coverage_) checker.on_encoded = [&](const Function& f) { coverage_->note_encoded(f); };
     std::vector<Module> modules(batch_size_);
     std::vector<Job> jobs;
@@ -62,18 +69,29 @@ class Campaign {
                         Interpreter::default_fuel + uint64_t{100} * options_.generator.size});
       }
       if (jobs.empty()) break;
-      record(checker.check(jobs), first, jobs.size());
+      record(checker.check(jobs), first, jobs.size(), examiner);
     } while (!should_stop());
     if (options_.count_rules) totals_.add_rule_counts(checker);
   }
 
-  void record(const Tally& tally, uint64_t first, size_t count) {
-    for (const Failure& failure : tally.failures) {
-      if (triage_.size() != 0 && (options_.stop_on_finding || should_stop())) break;
-      const uint64_t index = index_of(first + failure.job);
-      triage_.report(failure, fmt::format("seed {}, program {}", options_.seed, index), "", index);
-      if (options_.stop_on_finding) stopped_ = true;
+  // Batches are reported in order, so that the findings do not depend on how many threads there are.
+  void report(std::span<const Failure> failures, uint64_t first, Examiner& examiner) {
+    const auto has_enough = [&] { return triage_.size() != 0 && (options_.stop_on_finding || should_stop()); };
+    if (options_.stop_on_finding) stopped_ = true;
+    std::vector<Diagnosis> diagnoses;
+    for (const Failure& failure : options_.stop_on_finding ? failures.first(1) : failures) {
+      if (has_enough() || (!diagnoses.empty() && should_stop())) break;
+      const std::string origin = fmt::format("seed {}, program {}", options_.seed, index_of(first + failure.job));
+      diagnoses.push_back(examiner.diagnose(failure, origin));
     }
+    turns_.wait_for(first / batch_size_);
+    for (size_t i = 0; i < diagnoses.size() && !has_enough(); ++i)
+      triage_.report(std::move(diagnoses[i]), "", index_of(first + failures[i].job), &examiner);
+  }
+
+  void record(const Tally& tally, uint64_t first, size_t count, Examiner& examiner) {
+    if (!tally.failures.empty()) report(tally.failures, first, examiner);
+    turns_.finish(first / batch_size_);
     totals_.add(count, tally, [&](CheckReport& report) {
       report.findings.resize(triage_.size());  // Progress shows only how many there are.
       if (options_.on_progress) options_.on_progress(report);
@@ -84,6 +102,7 @@ class Campaign {
   const CampaignOptions& options_;
   Triage& triage_;
   Totals totals_;
+  Turns turns_;
   std::optional<Coverage> coverage_;
   const uint64_t programs_;  // In this shard.
   const uint64_t batch_size_;

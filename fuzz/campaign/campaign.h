@@ -36,5 +36,7 @@ struct FileCheckOptions {
 // Checks the `run` lines, and boundary inputs of every function. Raises InputError for a bad file or an invalid run
 // line.
 CheckReport check_files(std::span<const SourceFile> files, const FileCheckOptions& options, Triage& triage);
+// Likewise, but it stops at the compiler's first failure, and saves nothing.
+std::optional<Finding> reduce_first_failure(const SourceFile& file, const FileCheckOptions& options);
 
 }  // namespace assay

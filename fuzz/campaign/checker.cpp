@@ -70,6 +70,8 @@ Checker::Checker(const Subjects& subjects) {
   });
 }
 
+Checker::Checker(const Subject& subject) { lanes_.push_back(std::make_unique<Lane>(subject)); }
+
 Checker::~Checker() = default;
 
 void Checker::for_each_rewriter(const std::function<void(const Subject&, const Rewriter&)>& visit) const {

@@ -48,6 +48,7 @@ struct Tally {
 class Checker {
  public:
   explicit Checker(const Subjects& subjects);
+  explicit Checker(const Subject& subject);
   ~Checker();
 
   std::function<void(const Function&)> on_encoded;  // May be empty.

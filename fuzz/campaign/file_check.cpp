@@ -8,29 +8,62 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/parts.h"
 #include "fuzz/campaign/totals.h"
+#include "fuzz/campaign/turns.h"
 
 namespace assay {
 namespace {
 
+constexpr size_t max_reductions = 100;  // A wrong rule may break every function, on every target.
 constexpr uint32_t boundary_runs = 256;
 constexpr uint64_t boundary_fuel = 20'000;  // And ten for each value. A boundary input often asks for an endless loop.
 
+struct CheckedPart {
+  std::unique_ptr<Module> module;
+  std::vector<Run> runs;
+  uint64_t functions;
+  Tally tally;  // Points into the module and the runs.
+};
+
 class FileCheck {
  public:
-  FileCheck(std::span<const SourceFile> files, const FileCheckOptions& options, Triage& triage)
-      : files_(files), options_(options), triage_(triage) {}
-
-  CheckReport run() {
+  FileCheck(std::span<const SourceFile> files, const FileCheckOptions& options) : files_(files), options_(options) {
     read_files();
+  }
+
+  CheckReport run(Triage& triage) {
     Totals totals(subjects_);
     std::atomic<size_t> next = 0;
     const auto work = [&](unsigned) {
       Checker checker(subjects_);
-      for (size_t part = next++; part < parts_.size(); part = next++) check_part(part, checker, totals);
+      Examiner examiner;
+      for (size_t part = next++; part < parts_.size(); part = next++) {
+        const CheckedPart checked = check_part(part, checker);
+        report(part, checked.tally.failures, examiner, triage);
+        totals.add(checked.functions, checked.tally,
+                   [&](CheckReport&) { warn_of_unchecked(parts_[part].first, checked.tally); });
+      }
       if (options_.count_rules) totals.add_rule_counts(checker);
     };
-    run_threads(std::min<size_t>(options_.jobs, parts_.size()), work, [&] { next = parts_.size(); });
-    return totals.finish(triage_.findings());
+    run_threads(std::min<size_t>(options_.jobs, parts_.size()), work, [&] {
+      next = parts_.size();
+      turns_.abandon();
+    });
+    return totals.finish(triage.findings());
+  }
+
+  std::optional<Finding> reduce_first_failure() {
+    Checker checker(subjects_);
+    for (size_t part = 0; part < parts_.size(); ++part) {
+      const CheckedPart checked = check_part(part, checker);
+      for (const Failure& failure : checked.tally.failures) {
+        if (failure.kind == Finding::Kind::Expectation) continue;
+        Examiner examiner;
+        Diagnosis diagnosis = examiner.diagnose(failure, origin_of(part, failure));
+        examiner.reduce(diagnosis);
+        return diagnosis.finding;
+      }
+    }
+    return {};
   }
 
  private:
@@ -51,9 +84,8 @@ class FileCheck {
     for (const Target* target : targets) subjects_.emplace_back(*target, options_.user_rules);
   }
 
-  void check_part(size_t index, Checker& checker, Totals& totals) {
-    const size_t file = parts_[index].first;
-    const std::unique_ptr<Module> alone = extract(parts_[index].second);
+  CheckedPart check_part(size_t part, Checker& checker) const {
+    std::unique_ptr<Module> alone = extract(parts_[part].second);
     const Module& module = *alone;
     std::vector<Run> runs = module.runs;
     uint64_t values = 0;
@@ -65,21 +97,39 @@ class FileCheck {
       add_boundary_runs(*f, functions++, boundary_runs, runs);
     }
     Job job{&module, runs, true, boundary_fuel + 10 * values};
-    const Tally tally = checker.check({&job, 1});
+    Tally tally = checker.check({&job, 1});
     for (const Tally::Skip& skip : tally.skips) {
       if (skip.run->position.line == 0) continue;
       throw InputError(skip.run->position, fmt::format("{} is not a valid run on {}: {}", call_to_string(*skip.run),
                                                        skip.subject->target.name(), skip.cause));
     }
-    for (const Failure& failure : tally.failures) {
-      const bool written = failure.run != nullptr && failure.run->position.line != 0;
-      const std::string place = fmt::format("{} in {}", failure.function->symbol->name, files_[file].name);
-      const std::string group =
-          failure.kind == Finding::Kind::Expectation ? "" : fmt::format("{} {}", place, failure.subject->target.name());
-      triage_.report(failure, written ? fmt::format("{}:{}", files_[file].name, failure.run->position.line) : place,
-                     group, index);
+    return {std::move(alone), std::move(runs), functions, std::move(tally)};
+  }
+
+  std::string place_of(size_t part, const Failure& failure) const {
+    return fmt::format("{} in {}", failure.function->symbol->name, files_[parts_[part].first].name);
+  }
+
+  std::string origin_of(size_t part, const Failure& failure) const {
+    if (failure.run == nullptr || failure.run->position.line == 0) return place_of(part, failure);
+    return fmt::format("{}:{}", files_[parts_[part].first].name, failure.run->position.line);
+  }
+
+  // Parts take their share of the reductions in order, so that it does not depend on how many threads there are.
+  void report(size_t part, std::span<const Failure> failures, Examiner& examiner, Triage& triage) {
+    const auto is_unmet = [](const Failure& failure) { return failure.kind == Finding::Kind::Expectation; };
+    size_t number = 0;
+    if (!failures.empty()) {
+      turns_.wait_for(part);
+      number = compiler_failures_.fetch_add(failures.size() - std::ranges::count_if(failures, is_unmet));
     }
-    totals.add(functions, tally, [&](CheckReport&) { warn_of_unchecked(file, tally); });
+    turns_.finish(part);
+    for (const Failure& failure : failures) {
+      const std::string group =
+          is_unmet(failure) ? "" : fmt::format("{} {}", place_of(part, failure), failure.subject->target.name());
+      const bool reduces = !is_unmet(failure) && number++ < max_reductions;
+      triage.report(examiner.diagnose(failure, origin_of(part, failure)), group, part, reduces ? &examiner : nullptr);
+    }
   }
 
   void warn_of_unchecked(size_t file, const Tally& tally) const {
@@ -95,16 +145,21 @@ class FileCheck {
 
   std::span<const SourceFile> files_;
   const FileCheckOptions& options_;
-  Triage& triage_;
   std::vector<std::unique_ptr<Module>> modules_;
   std::vector<std::pair<size_t, ModulePart>> parts_;  // Each with the number of its file.
   Subjects subjects_;
+  Turns turns_;
+  std::atomic<size_t> compiler_failures_ = 0;
 };
 
 }  // namespace
 
 CheckReport check_files(std::span<const SourceFile> files, const FileCheckOptions& options, Triage& triage) {
-  return FileCheck(files, options, triage).run();
+  return FileCheck(files, options).run(triage);
+}
+
+std::optional<Finding> reduce_first_failure(const SourceFile& file, const FileCheckOptions& options) {
+  return FileCheck({&file, 1}, options).reduce_first_failure();
 }
 
 }  // namespace assay

@@ -1,4 +1,4 @@
-// Blames, groups and saves failures.
+// Groups, reduces and saves failures.
 #include "fuzz/campaign/triage.h"
 
 #include <absl/strings/escaping.h>
@@ -6,9 +6,7 @@
 #include <fmt/core.h>
 #include <openssl/sha.h>
 
-#include "backend/ir/text.h"
 #include "backend/source/output.h"
-#include "fuzz/campaign/blame.h"
 
 namespace assay {
 namespace {
@@ -26,14 +24,6 @@ std::string short_digest(const std::string& text) {
   return absl::BytesToHexString({reinterpret_cast<const char*>(digest), 5});
 }
 
-size_t count_values(const Module& module) {
-  size_t count = 0;
-  for (const Function* f : module.functions()) {
-    for (const Block* block : f->blocks) count += block->values.size();
-  }
-  return count;
-}
-
 // A rule is one cause on every target. A pass may be wrong in its own way on each.
 std::string cause_of(const Finding& finding) {
   if (finding.rule) return fmt::format("{}:{}", finding.rule->file, finding.rule->line);
@@ -43,32 +33,24 @@ std::string cause_of(const Finding& finding) {
 
 }  // namespace
 
-void Triage::report(const Failure& failure, const std::string& origin, const std::string& group, uint64_t order) {
-  const Subject& subject = *failure.subject;
-  Finding finding{.kind = failure.kind,
-                  .target = std::string(subject.target.name()),
-                  .pass = failure.pass,
-                  .origin = origin,
-                  .detail = failure.detail,
-                  .case_text = excerpt(*failure.function, {failure.run, failure.run != nullptr})};
-  const std::unique_ptr<Module> alone = parse_module({"case.ssa", finding.case_text}, std::array{&subject.target});
-  finding.values = finding.original_values = count_values(*alone);
-  if (failure.kind != Finding::Kind::Expectation) {
-    const Culprit culprit = Blamer(subject).blame(*alone, alone->runs.empty() ? nullptr : alone->runs.data());
-    finding.pass = culprit.pass;
-    if (culprit.rule) finding.rule = subject.reference_to(*culprit.rule);
-    if (!culprit.broken_invariant.empty()) {
-      finding.kind = Finding::Kind::Crash;
-      finding.detail = culprit.broken_invariant;
-    }
-  }
+std::string replay_command(const std::string& case_path, const std::string& target,
+                           std::span<const std::string> rule_paths) {
+  std::string command = fmt::format("assay check {} --targets {}", shell_word(case_path), target);
+  for (const std::string& path : rule_paths) command += " --rules " + shell_word(path);
+  return command;
+}
 
+void Triage::report(Diagnosis diagnosis, const std::string& group, uint64_t order, Examiner* examiner) {
+  Finding& finding = diagnosis.finding;
   const std::string key = group + cause_of(finding);
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (const auto known = groups_.find(key); known != groups_.end()) {
     ++known->second.finding.occurrences;
     return;
   }
+  lock.unlock();
+  if (examiner != nullptr) examiner->reduce(diagnosis);
+  lock.lock();
   save(finding);
   if (options_.on_finding) options_.on_finding(finding);
   groups_.emplace(key, Group{order, std::move(finding)});
@@ -76,8 +58,7 @@ void Triage::report(const Failure& failure, const std::string& origin, const std
 
 void Triage::save(Finding& finding) const {
   finding.case_path = options_.out / "findings" / short_digest(finding.case_text) / "case.ssa";
-  finding.replay = fmt::format("assay check {} --targets {}", shell_word(finding.case_path), finding.target);
-  for (const std::string& path : options_.rule_paths) finding.replay += " --rules " + shell_word(path);
+  finding.replay = replay_command(finding.case_path, finding.target, options_.rule_paths);
   write_file(finding.case_path, finding.case_text);
 }
 

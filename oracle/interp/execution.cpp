@@ -27,7 +27,8 @@ void Execution::prepare(const Module& module, std::span<const Function* const> b
   rigour_ = !bodies.empty() ? Rigour::Concrete : all_source ? Rigour::Exact : Rigour::Values;
 }
 
-void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel) {
+void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel,
+                    const Interpreter::Watcher* watcher) {
   invocation_ = &invocation;
   outcome_ = &outcome;
   outcome.clear();
@@ -54,7 +55,8 @@ void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fue
     outcome.detail = fmt::format("in {}, at `{}`: {}", v.block->function->symbol->name, to_string(v), cause);
   };
   try {
-    execute(invoke(invocation.function, nullptr, {}));
+    const Instruction* first = invoke(invocation.function, nullptr, {});
+    watcher != nullptr ? execute_watched(first, *watcher) : execute(first);
     memory_.observe_data();
   } catch (const InvalidRun& invalid) {
     stop(Ending::Invalid, invalid.cause);
@@ -145,6 +147,16 @@ const Instruction* Execution::jump(uint32_t index) {
 
 void Execution::execute(const Instruction* next) {
   while (next != nullptr) next = step(*next);
+}
+
+void Execution::execute_watched(const Instruction* next, const Interpreter::Watcher& watcher) {
+  while (next != nullptr) {
+    const Instruction& done = *next;
+    next = step(done);
+    if (next != nullptr && next->value == done.value) continue;  // A value may take several instructions.
+    const bool has_bits = next != nullptr && done.action < Action::Call && done.value->type->is_scalar();
+    watcher(*done.value, has_bits ? cells_[done.results[0]].bits : 0);
+  }
 }
 
 void Execution::clobber(RegisterMask registers, bool flags) {

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "oracle/interp/interpreter.h"
 #include "oracle/interp/routine.h"
 
 namespace assay {
@@ -13,7 +14,7 @@ class Execution final : private Environment {
   explicit Execution(const Target& target);
 
   void prepare(const Module& module, std::span<const Function* const> bodies);
-  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel);
+  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher);
 
  private:
   struct Frame {
@@ -28,6 +29,7 @@ class Execution final : private Environment {
 
   // In execution.cpp. A step returns the next instruction, or null once the run has ended.
   void execute(const Instruction* next);
+  void execute_watched(const Instruction* next, const Interpreter::Watcher& watcher);
   const Instruction* step(const Instruction& instruction);
   const Instruction* jump(uint32_t index);
   void spend(uint64_t fuel);

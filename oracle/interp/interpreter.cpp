@@ -17,8 +17,8 @@ void Interpreter::load(const Module& module, std::span<const Function* const> bo
   state_->execution.prepare(module, bodies);
 }
 
-void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel) {
-  state_->execution.run(invocation, outcome, fuel);
+void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Watcher* watcher) {
+  state_->execution.run(invocation, outcome, fuel, watcher);
 }
 
 }  // namespace assay

@@ -1,6 +1,8 @@
 // The reference: runs a function at any stage by its ops' meanings, and notices when a run is invalid.
 #pragma once
 
+#include <functional>
+
 #include "oracle/interp/outcome.h"
 
 namespace assay {
@@ -21,8 +23,12 @@ class Interpreter {
   // Without `bodies`, the module is an input, and a run that observes anything unspecified is Invalid. With them, the
   // input is taken to have passed that test: unspecified values are then junk, and observing one changes the outcome.
   void load(const Module& module, std::span<const Function* const> bodies = {});
+  // Told of each value and terminator that is run, but not of constants and phis. A scalar comes with its bits, above
+  // which is junk.
+  using Watcher = std::function<void(const Value& value, uint64_t bits)>;
   // Overwrites `outcome`, keeping its storage. Fuel counts values.
-  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel = default_fuel);
+  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel = default_fuel,
+           const Watcher* watcher = nullptr);
 
  private:
   struct State;

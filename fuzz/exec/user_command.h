@@ -1,0 +1,21 @@
+// Runs a user's own command, for a search that asks it the same question many times.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace assay {
+
+struct CommandResult {
+  bool succeeded = false;  // It exited with status 0.
+  bool timed_out = false;
+  std::string output;  // Standard output and standard error together.
+};
+
+// words[0] is looked up on the PATH. `variables`, each NAME=value, are added to the environment. The command gets no
+// input, and a process group of its own, which is killed when it ends, when its time is up, or when this process is
+// interrupted. Raises InputError if it cannot be started.
+CommandResult run_command(const std::vector<std::string>& words, const std::vector<std::string>& variables,
+                          double seconds);
+
+}  // namespace assay
