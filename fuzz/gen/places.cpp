@@ -132,6 +132,8 @@ Value* BodyBuilder::some_element(const Sequence& sequence) {
     index = word(at);
   } else {
     Value* x = integer_subject();
+    if (length > max_integer(portable_bits(x->type)))
+      x = resize(x, types::int_);  // Or the index could come out negative.
     switch (random_.below(5)) {
       case 0: likely = false; break;
       case 1: x = with_constant(Stem::ModU, x, length); break;
