@@ -12,16 +12,16 @@ class EdgeThreader {
 
   void run() {
     ArenaVector<Block*> candidates(&f_.scratch);
-    for (Block* b : f_.blocks) {
+    // Later blocks go first, so that an edge is not handed along a whole run of tests.
+    for (Block* b : f_.postorder()) {
       if (only_branches(b) && has_decided_edge(b)) candidates.push_back(b);
     }
     if (candidates.empty()) return;
     // An edge that went round the head of a loop would give the loop a second entry.
     const DominatorTree& dominators = f_.dominators();
     std::erase_if(candidates, [&](const Block* b) {
-      return !dominators.reachable(b) || std::ranges::any_of(b->predecessors, [&](const Edge& edge) {
-        return dominators.dominates(b, edge.block);
-      });
+      return std::ranges::any_of(b->predecessors,
+                                 [&](const Edge& edge) { return dominators.dominates(b, edge.block); });
     });
     for (Block* b : candidates) {
       if (has_decided_edge(b) && keeps_its_phis_to_itself(b)) thread_edges(b);

@@ -127,6 +127,7 @@ void BodyBuilder::statement(uint32_t room) {
     case Statement::Branch: return branch_statement(room);
     case Statement::Switch: return switch_statement(room);
     case Statement::Loop: return loop_statement(room);
+    case Statement::Relations: return relations_statement();
     case Statement::Tangle: return tangle_statement(room);
   }
 }

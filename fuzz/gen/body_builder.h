@@ -188,6 +188,17 @@ class BodyBuilder : private ValueEmitter {
   void close_loop(const LoopFrame& loop, size_t available);
   void tangle_statement(uint32_t room);
 
+  // relations.cpp: tests that decide one another.
+  void relations_statement();
+  Value* near(Value* x);
+  Value* related_term(std::span<Value* const> terms);
+  Value* related_test(std::span<Value* const> terms);
+  void probe(std::span<Value* const> terms);
+  void guarded_probes(Value* x);
+  void probed_loop(Value* start);
+  void range_branches(Value* x);
+  void flag_branches(Value* x);
+
   Draft& draft_;
   Random& random_;
   BodyBuilder* inner_;

@@ -26,7 +26,8 @@ enum class Statement : uint8_t {
   Branch,  // These and the next hold statements of their own.
   Switch,
   Loop,
-  Tangle,  // An irreducible graph.
+  Relations,  // Branches that decide later tests, or nearly do.
+  Tangle,     // An irreducible graph.
 };
 inline constexpr size_t statement_count = static_cast<size_t>(Statement::Tangle) + 1;
 
