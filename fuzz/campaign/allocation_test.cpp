@@ -96,7 +96,7 @@ class Allocations : public testing::TestWithParam<std::string_view> {
       for (const RegisterMask mask : constraints.inputs) kept |= std::has_single_bit(mask) ? mask : 0;
       for (const RegisterMask mask : constraints.outputs) kept |= std::has_single_bit(mask) ? mask : 0;
     }
-    for (const Type type : {types::uintptr, types::float64}) {
+    for (const Type type : {types::uintptr, types::float32, types::float64}) {
       const std::vector<Type> many(32, module_.types.array_of(type, 1));
       const std::vector<Type> plain(32, type);
       for (const auto& list : {many, plain}) {
@@ -139,18 +139,18 @@ class Allocations : public testing::TestWithParam<std::string_view> {
 
 TEST_P(Allocations, AreRightUnderPressure) {
   Generator generator({.size = 500, .runs = 1});
-  int stack_phis = 0;
+  int spills = 0;
   for (uint64_t index = 0; index < 150; ++index) {
     module_.clear();
     schedule(generator.generate(1, index, module_), scarce_);
     ASSERT_NO_FATAL_FAILURE(allocate_and_check());
-    after_.for_each_value(
-        [&](const Value* v) { stack_phis += v->op == Op::Phi && after_.locations[v->id].slot != nullptr; });
+    after_.for_each_value([&](const Value* v) { spills += v->op == Op::StoreReg; });
   }
-  EXPECT_GT(stack_phis, 0);
+  EXPECT_GT(spills, 100);
 }
 
 TEST_P(Allocations, AreRightWhenPhisAreShuffled) {
+  int stack_phis = 0;
   int temporaries = 0;
   for (int trial = 0; trial < 300; ++trial) {
     const std::string text = tangle(random_);
@@ -158,9 +158,11 @@ TEST_P(Allocations, AreRightWhenPhisAreShuffled) {
     schedule(*module->functions()[0], trial % 2 == 0 ? scarce_ : target_);
     ASSERT_NO_FATAL_FAILURE(allocate_and_check()) << text;
     after_.for_each_value([&](const Value* v) {
+      stack_phis += v->op == Op::Phi && after_.locations[v->id].slot != nullptr;
       temporaries += v->op == Op::LoadReg && v->arg(0)->op == Op::StoreReg && v->arg(0)->arg(0)->op == Op::LoadReg;
     });
   }
+  EXPECT_GT(stack_phis, 0);
   EXPECT_GT(temporaries, 0);
 }
 

@@ -27,15 +27,35 @@ void Execution::prepare(const Module& module, std::span<const Function* const> b
   rigour_ = !bodies.empty() ? Rigour::Concrete : all_source ? Rigour::Exact : Rigour::Values;
 }
 
+// Lowered code chooses between values by masks and conditional moves, through which taint seems to flow from the one
+// that was not chosen. So at a later stage a run is valid after all if no junk that is tried changes its outcome.
 void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel,
                     const Interpreter::Watcher* watcher) {
+  constexpr uint64_t junk_trials = 32;
+  run_once(invocation, outcome, fuel, watcher, 0);
+  if (outcome.ending != Ending::Invalid || rigour_ != Rigour::Values) return;
+  rigour_ = Rigour::Concrete;
+  Outcome first;
+  Outcome other;
+  run_once(invocation, first, fuel, nullptr, 0);
+  bool steady = first.finished();
+  for (uint64_t seed = 1; steady && seed < junk_trials; ++seed) {
+    run_once(invocation, other, fuel, nullptr, seed);
+    steady = difference(invocation, target_.machine, first, other).empty();
+  }
+  rigour_ = Rigour::Values;
+  if (steady) outcome = std::move(first);
+}
+
+void Execution::run_once(const Invocation& invocation, Outcome& outcome, uint64_t fuel,
+                         const Interpreter::Watcher* watcher, uint64_t junk_seed) {
   invocation_ = &invocation;
   outcome_ = &outcome;
   outcome.clear();
   fuel_ = fuel;
   current_ = nullptr;
   frames_.clear();
-  junk_ = Junk();
+  junk_ = Junk(junk_seed);
   memory_.reset(invocation, rigour_);
   leaves_.clear();
   for (const Field& parameter : invocation.function->type->fields) {

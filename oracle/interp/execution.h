@@ -17,6 +17,8 @@ class Execution final : private Environment {
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher);
 
  private:
+  void run_once(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
+                uint64_t junk_seed);
   struct Frame {
     const Routine* routine;
     const Instruction* call;  // In the caller; null for the first frame.

@@ -44,7 +44,8 @@ Polynomial Polynomial::of(Variable variable) {
 
 void Polynomial::add_term(const Monomial& monomial, const Integer& coefficient) {
   const auto term = terms_.try_emplace(monomial).first;
-  if ((term->second += coefficient) == 0) terms_.erase(term);
+  term->second += coefficient;
+  if (term->second == 0) terms_.erase(term);
 }
 
 Integer Polynomial::constant_term() const {
