@@ -15,6 +15,16 @@ bool follows_panic(const Value* exit) {
   return call->op == Op::StaticCall && call->symbol()->panic;
 }
 
+bool ends_with_comparison(const Block* b) { return !b->values.empty() && b->values.back()->type->is_flags(); }
+
+// Whether the block is one comparison at most, and a two-way branch that may go to `successor`.
+bool only_tests_for(const Function& f, const Block* b, const Block* successor) {
+  if (f.info(b->terminator).successors != 2) return false;
+  if (b->successor(0) != successor && b->successor(1) != successor) return false;
+  const auto rest = std::span(b->values).first(b->values.size() - ends_with_comparison(b));
+  return std::ranges::all_of(rest, [](const Value* v) { return v->op == Op::Phi; });
+}
+
 }  // namespace
 
 FormTable::FormTable(const OpTable& ops, std::initializer_list<Form> forms) : by_op_(ops.size()) {
@@ -139,28 +149,22 @@ void Emitter::emit_terminator(const Block* block, const Block* next) {
     for (size_t i = 0; i < destinations.size(); ++i) destinations[i] = label_of(block->successor(i));
     return jump_by_index(terminator, destinations);
   }
-  // If neither successor is next, the likelier one gets the conditional branch, and so takes only one.
-  const bool when =
-      block->successor(1) == next || (block->successor(0) != next && block->likelihood != Likelihood::Unlikely);
+  // The branch goes to the successor that needs a jump. If both do, it goes to the likelier, which then takes only one.
+  const auto jump_cost = [&](const Block* to) { return to == next ? 0 : only_tests_for(f_, to, next) ? 1 : 2; };
+  const int first = jump_cost(block->successor(0)), second = jump_cost(block->successor(1));
+  const bool when = first != second ? first > second : block->likelihood != Likelihood::Unlikely;
   branch(terminator, when, label_of(block->successor(when ? 0 : 1)));
   const Block* other = block->successor(when ? 1 : 0);
   emit_jump(other, next);
 }
 
-// The way into a rotated loop is a jump to its test, and a branch back. A short test is repeated here instead.
+// The way into a rotated loop is a jump to its test, and a branch back. A short test is repeated instead.
 void Emitter::emit_jump(const Block* to, const Block* next) {
   if (to == next) return;
-  const bool leads_back = to->successors.size() == 2 && f_.info(to->terminator).successors == 2 &&
-                          (to->successor(0) == next || to->successor(1) == next);
-  if (!leads_back) return jump(label_of(to));
-  const auto is_phi = [](const Value* v) { return v->op == Op::Phi; };
-  const bool compares = !to->values.empty() && to->values.back()->type->is_flags();
-  if (!std::ranges::all_of(std::span(to->values).first(to->values.size() - compares), is_phi)) {
-    return jump(label_of(to));
-  }
+  if (!only_tests_for(f_, to, next)) return jump(label_of(to));
   block_ = to;
   index_ = to->values.size() - 1;
-  if (compares) emit_value(to->values.back());
+  if (ends_with_comparison(to)) emit_value(to->values.back());
   emit_terminator(to, next);
 }
 
