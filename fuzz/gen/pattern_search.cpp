@@ -35,7 +35,7 @@ void RulePattern::prepare() const {
   PatternInstance start;
   start.inputs_.resize(match_input(nodes_.size(), MatchField::Value));
   // Even in a rule whose types contradict each other, every node has one.
-  for (size_t i = 0; i < nodes_.size(); ++i) set_type(nodes_[i].type_owner, types::int64, start);
+  for (const auto& node : nodes_) set_type(node.type_owner, types::int64, start);
   for (size_t i = 0; i < nodes_.size(); ++i) {
     const auto node = static_cast<uint16_t>(i);
     if (has_aux_int(nodes_[i])) search_.slots.push_back({node, false});
