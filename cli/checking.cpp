@@ -23,6 +23,7 @@ std::vector<SourceFile> Checking::read_rules() { return read_all(store, rule_pat
 unsigned Checking::jobs() const { return jobs_.value_or(default_jobs()); }
 
 TriageOptions Checking::triage_options() {
+  if (json_) log_matches_to_standard_error();
   const auto print = [this](const Finding& finding) {
     clear_progress();
     fmt::print(json_ ? stderr : stdout, "{}\n", to_text(finding));

@@ -6,6 +6,8 @@ ASSAY_COMMAND(check, "Make the same checks on .ssa files, and test their run lin
               "assay check corpus --rules try.rules")
 ASSAY_COMMAND(reduce, "Shrink a failing .ssa file, while `check` or your own command still finds it interesting",
               "assay reduce big.ssa --rules try.rules -o small.ssa")
+ASSAY_COMMAND(bisect, "Find the rule or pass, and the function, that make a command of yours fail",
+              "assay bisect -- make test")
 ASSAY_COMMAND(prove, "Prove rewrite rules, ours or a Go tree's, or refute them with a counterexample",
               "assay prove try.rules")
 ASSAY_COMMAND(gen, "Print random functions", "assay gen --seed 1 --count 3 --size 20")

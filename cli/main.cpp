@@ -18,7 +18,7 @@ namespace {
 
 class SubcommandOptions : public Options {
  public:
-  explicit SubcommandOptions(CLI::App& app) : app_(app) {}
+  SubcommandOptions(CLI::App& app, int& argc, char** argv) : app_(app), argc_(argc), argv_(argv) {}
 
   void flag(const std::string& name, bool& value, const std::string& help) override {
     app_.add_flag(name, value, help);
@@ -50,6 +50,16 @@ class SubcommandOptions : public Options {
     });
   }
 
+  // CLI11 never sees these words, since it would take one such as [a,b] for a list.
+  void command(std::vector<std::string>& words, const std::string& help) override {
+    app_.footer("-- COMMAND...: " + help + "\n\n" + app_.get_footer());
+    char** const end = argv_ + argc_;
+    char** const dashes = std::find(argv_, end, std::string_view("--"));
+    if (dashes == end || app_.get_name() != argv_[1]) return;
+    words.assign(dashes + 1, end);
+    argc_ = static_cast<int>(dashes - argv_);
+  }
+
   void duration(const std::string& name, std::optional<double>& seconds, const std::string& help) override {
     add_parsed(name, "TIME", help, [&seconds, name](const std::string& text) {
       absl::Duration duration;
@@ -68,6 +78,8 @@ class SubcommandOptions : public Options {
   }
 
   CLI::App& app_;
+  int& argc_;
+  char** argv_;
 };
 
 int run(int argc, char** argv) {
@@ -80,7 +92,7 @@ int run(int argc, char** argv) {
   const auto add = [&](const char* name, const char* description, const std::string& example, CommandMaker* make) {
     auto& [subcommand, command] = commands.emplace_back(app.add_subcommand(name, description), make());
     subcommand->footer("Example: " + example);
-    SubcommandOptions options(*subcommand);
+    SubcommandOptions options(*subcommand, argc, argv);
     command->declare(options);
   };
 #define ASSAY_COMMAND(name, description, example) add(#name, description, example, make_##name##_command);

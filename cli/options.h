@@ -21,6 +21,8 @@ class Options {
   virtual void list(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;  // a,b,c
   virtual void number(const std::string& name, std::optional<uint64_t>& value, uint64_t least, uint64_t most,
                       const std::string& help) = 0;
+  // The words after `--`, exactly as they were given.
+  virtual void command(std::vector<std::string>& words, const std::string& help) = 0;
   // In seconds, from 90, 500ms, 60s, 5m or 1h30m.
   virtual void duration(const std::string& name, std::optional<double>& seconds, const std::string& help) = 0;
 };

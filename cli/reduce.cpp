@@ -34,9 +34,9 @@ class ReduceCommand : public Command {
  public:
   void declare(Options& options) override {
     options.text("FILE", path_, "A .ssa file on which `assay check`, or COMMAND, finds something", true);
-    options.texts("COMMAND", command_,
-                  "After --: a test that exits with 0 while the case is interesting. The case's path replaces {}, or "
-                  "else is added as its last word");
+    options.command(command_,
+                    "a test that exits with 0 while the case is interesting. The case's path replaces {}, or else is "
+                    "added as its last word");
     options.text("-o,--output", output_path_, "Write the reduced case here (default: standard output)");
     options.list("--targets", target_names_, "Targets to check (default: all)");
     declare_rules(options, rule_paths_);
@@ -58,6 +58,7 @@ class ReduceCommand : public Command {
 
  private:
   std::string reduce_finding(const SourceFile& file) {
+    log_matches_to_standard_error();
     const FileCheckOptions options{.targets = find_targets(target_names_), .user_rules = read_all(store_, rule_paths_)};
     std::optional<Finding> finding = reduce_first_failure(file, options);
     if (!finding) throw InputError({path_}, "the compiler does not fail on this file, so there is nothing to reduce");

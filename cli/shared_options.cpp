@@ -38,4 +38,6 @@ const Target& default_target(const Module& module) {
   return find_target(narrow ? "mips" : "amd64");
 }
 
+void log_matches_to_standard_error() { setenv("ASSAYLOG", "stderr", 1); }
+
 }  // namespace assay

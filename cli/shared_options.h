@@ -15,5 +15,7 @@ std::vector<SourceFile> read_all(SourceStore& store, const std::vector<std::stri
 std::vector<const Target*> find_targets(const std::vector<std::string>& names);  // All, unless some are named.
 // For interpreting the module: its own, or else one with 64-bit words, unless it is well typed only with 32.
 const Target& default_target(const Module& module);
+// For a command whose standard output is for a program to read. To be called before any thread starts.
+void log_matches_to_standard_error();
 
 }  // namespace assay

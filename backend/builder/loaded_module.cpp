@@ -37,7 +37,7 @@ void forward(Module& scratch, const Symbol* external, void* address, Compiler& c
   builder.return_(
       builder.call(external->type, builder.integer(types::uintptr, reinterpret_cast<intptr_t>(address)), arguments));
   MachineCode& code = functions.emplace_back().code;
-  compiler.compile(builder.finish(), code);
+  compiler.compile(builder.finish(), code, {.is_glue = true});
   code.function = external;
 }
 

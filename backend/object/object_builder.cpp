@@ -93,7 +93,7 @@ class ObjectBuilder : LiteralWriter {
     if (!symbol->in_runtime || image_.symbols[number_of(symbol)].kind != ObjectSymbol::Kind::Undefined) return;
     MachineCode code;
     const std::unique_ptr<Module> trap = symbol->body == nullptr ? parse_module(trap_source) : nullptr;
-    compiler_.compile(trap ? *trap->functions()[0] : *symbol->body, code);
+    compiler_.compile(trap ? *trap->functions()[0] : *symbol->body, code, {.is_glue = true});
     place_code(symbol, code);
   }
 

@@ -56,19 +56,40 @@ size_t find_pass(std::string_view name) {
 
 Compiler::Compiler(const Target& target, const RuleBook& rules) : target_(target), rewriter_(rules) {}
 
+void Compiler::set_gates(const Function& source, const CompileOptions& options) {
+  gates_.enter(options.is_glue || source.symbol->in_runtime ? std::string_view() : source.symbol->name);
+  rewriter_.gate = nullptr;
+  if (gates_.are_all_open()) return;
+  rewriter_.gate = [this](const Rule* rule) {
+    if (rule == nullptr) return gates_.allows("constant folding");
+    return gates_.optimises() &&
+           gates_.allows(rule->text, fmt::format("rule {}:{}: ", rule->position.file, rule->position.line));
+  };
+}
+
+bool Compiler::runs(size_t pass, const CompileOptions& options) {
+  if (!passes[pass].optional) return true;
+  if (std::ranges::count(options.disabled_passes, pass) != 0) return false;
+  // A pass that only runs rules is no change in itself, or else each of its rules would be a culprit only with it.
+  const bool only_runs_rules =
+      std::ranges::count(std::array{optimize, expand_division, late_lower}, pass_functions[pass]) != 0;
+  if (gates_.are_all_open() || only_runs_rules) return gates_.optimises();
+  return gates_.allows(fmt::format("pass \"{}\"", passes[pass].name));
+}
+
 const Function& Compiler::run_passes(const Function& source, const CompileOptions& options) {
   if (source.target() != nullptr && source.target() != &target_) {
     throw InputError(fmt::format("{} is already bound to {}", source.symbol->name, source.target()->name()));
   }
   function_.copy_from(source);
   function_.bind(target_);
+  set_gates(source, options);
   const size_t end = options.stop_after ? *options.stop_after + 1 : std::size(passes);
   for (size_t i = 0; i < end; ++i) {
     const PassInfo& pass = passes[i];
-    if (pass.stage < source.stage) continue;
-    if (pass.optional && std::ranges::count(options.disabled_passes, i) != 0) continue;
+    if (pass.stage < source.stage || !runs(i, options)) continue;
     if (options.before_pass) options.before_pass(pass);
-    PassContext context{rewriter_, pass.name};
+    PassContext context{rewriter_, pass.name, gates_};
     try {
       function_.scratch.reset();
       pass_functions[i](function_, context);

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "backend/bisect/gates.h"
 #include "backend/object/machine_code.h"
 #include "backend/rewrite/rule_book.h"
 
@@ -19,6 +20,7 @@ size_t find_pass(std::string_view name);  // Raises InputError, listing the pass
 
 struct CompileOptions {
   bool verify_each_pass = false;
+  bool is_glue = false;  // The function is the compiler's own, so bisection leaves it alone, as it does the runtime.
   std::optional<size_t> stop_after;
   std::vector<size_t> disabled_passes;  // Optional ones only.
   std::function<void(const PassInfo& pass)> before_pass;
@@ -35,6 +37,7 @@ class PassFault : public std::runtime_error {
 // One for each thread and target. It reuses its storage from one function to the next.
 class Compiler {
  public:
+  // Reads ASSAYHASH and ASSAYBISECT, and raises InputError if one is malformed.
   Compiler(const Target& target, const RuleBook& rules);
 
   // Copies `source` and runs the passes from its stage on. The result is valid until the next call.
@@ -47,9 +50,14 @@ class Compiler {
   const Target& target() const { return target_; }
   const Function& function() const { return function_; }  // As the last pass left it, even a failed one.
   Rewriter& rewriter() { return rewriter_; }
+  Gates& gates() { return gates_; }
 
  private:
+  void set_gates(const Function& source, const CompileOptions& options);
+  bool runs(size_t pass, const CompileOptions& options);
+
   const Target& target_;
+  Gates gates_;
   Rewriter rewriter_;
   Function function_;
 };

@@ -5,11 +5,13 @@
 
 namespace assay {
 
+class Gates;
 class Rewriter;
 
 struct PassContext {
   Rewriter& rewriter;
   std::string_view pass;  // The running pass's name.
+  Gates& gates;           // For new code that bisection should be able to turn off.
 };
 
 // A pass gets a verified function that is bound to its target, and leaves one. Running it twice must be harmless,

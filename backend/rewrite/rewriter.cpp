@@ -127,7 +127,7 @@ struct Rewriter::State {
 
   bool fold(Value* v) {
     ConstantFolder::Results constants;
-    if (!index.folder().fold(v, constants, match.environment)) return false;
+    if (!index.folder().fold(v, constants, match.environment) || (owner.gate && !owner.gate(nullptr))) return false;
     editor.replace_by_constants(v, constants);
     return true;
   }
@@ -144,6 +144,7 @@ struct Rewriter::State {
       const CompiledRule* rule = candidate->rule();
       if (rule == nullptr) return false;
       if (owner.disabled[rule->number] != 0 || !match.run(*rule, candidate->is_swapped())) continue;
+      if (owner.gate && index.is_optional(rule->number) && !owner.gate(&index.rules()[rule->number])) continue;
       if (owner.allowance == 0) return false;
       --owner.allowance;
       editor.apply(*rule, match);

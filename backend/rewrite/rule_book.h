@@ -1,6 +1,8 @@
 // The rule sets that a target's pipeline runs, compiled to matchers.
 #pragma once
 
+#include <functional>
+
 #include "backend/ir/function.h"
 #include "backend/lang/rule.h"
 
@@ -70,6 +72,8 @@ class Rewriter {
   // For finding the one rewrite that breaks a function: how many more rules may be applied, and the last that was.
   uint64_t allowance = UINT64_MAX;
   size_t last_applied = 0;
+  // If set, it is asked before each optional rule is applied, and with no rule before each constant is folded.
+  std::function<bool(const Rule* rule)> gate;
 
  private:
   struct State;

@@ -117,7 +117,7 @@ class Allocations : public testing::TestWithParam<std::string_view> {
   void allocate_and_check() {
     after_.copy_from(before_);
     after_.scratch.reset();
-    PassContext context{compiler_.rewriter(), "regalloc"};
+    PassContext context{compiler_.rewriter(), "regalloc", compiler_.gates()};
     try {
       allocate_registers(after_, context);
       verify(after_);

@@ -9,6 +9,8 @@
 namespace assay {
 namespace {
 
+constexpr uint64_t many_rewrites = 64;
+
 // What is left of a fault's message without the labels, sizes and the value that it quotes.
 std::string gist(const std::string& message) {
   std::string words = message.substr(0, message.find(':'));
@@ -24,7 +26,9 @@ std::string Culprit::pass_name() const {
 }
 
 Blamer::Blamer(const Subject& subject)
-    : subject_(subject), compiler_(subject.target, subject.rules), interpreter_(subject.target) {}
+    : subject_(subject), compiler_(subject.target, subject.rules), interpreter_(subject.target) {
+  compiler_.gates().silent = true;
+}
 
 // Runs the pipeline up to `last_pass`, which may apply only `allowance` rules over all the functions.
 Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance) {
@@ -95,6 +99,17 @@ std::optional<size_t> Blamer::find_rule(size_t pass) {
   return last_rule_;
 }
 
+// Where a pass makes many rewrites, one run without a suspect rule is far cheaper than a bisection of them all.
+bool Blamer::is_cured_without(size_t rule, size_t pass) {
+  if (rewrites_ < many_rewrites || !subject_.rules.is_optional(rule)) return false;
+  const std::pair counted(rewrites_, last_rule_);
+  compiler_.rewriter().disabled[rule] = 1;
+  const bool cured = judge(pass) == Symptom::None;
+  compiler_.rewriter().disabled[rule] = 0;
+  std::tie(rewrites_, last_rule_) = counted;
+  return cured;
+}
+
 // Returns whether the run, if there is one, is valid.
 bool Blamer::start(const Module& module) {
   module_ = &module;
@@ -126,7 +141,7 @@ std::optional<Culprit> Blamer::blame_again(const Module& module, const Culprit& 
     // A wrong value is the plainest way for a rule to show, and what leads to the others.
     const bool plainer = known.rule && known.symptom != Symptom::Broken && culprit.symptom == Symptom::WrongOutcome;
     if ((culprit.symptom != known.symptom && !plainer) || gist(fault_) != gist(known.broken_invariant)) return {};
-    culprit.rule = find_rule(pass);
+    culprit.rule = known.rule && is_cured_without(*known.rule, pass) ? known.rule : find_rule(pass);
   }
   if (culprit.rule != known.rule || (pass != 0 && judge(pass - 1) != Symptom::None)) return {};
   return culprit;

@@ -37,6 +37,7 @@ class Blamer {
   Symptom judge(size_t last_pass, uint64_t allowance = UINT64_MAX);
   Symptom judge_run(std::span<const Function* const> bodies, size_t last_pass);
   std::optional<size_t> find_rule(size_t pass);
+  bool is_cured_without(size_t rule, size_t pass);
 
   const Subject& subject_;
   Compiler compiler_;

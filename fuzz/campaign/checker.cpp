@@ -70,7 +70,9 @@ Checker::Checker(const Subjects& subjects) {
   });
 }
 
-Checker::Checker(const Subject& subject) { lanes_.push_back(std::make_unique<Lane>(subject)); }
+Checker::Checker(const Subject& subject) {
+  lanes_.emplace_back(std::make_unique<Lane>(subject))->compiler.gates().silent = true;
+}
 
 Checker::~Checker() = default;
 

@@ -48,7 +48,7 @@ struct Tally {
 class Checker {
  public:
   explicit Checker(const Subjects& subjects);
-  explicit Checker(const Subject& subject);
+  explicit Checker(const Subject& subject);  // For a second look: it logs no hash matches.
   ~Checker();
 
   std::function<void(const Function&)> on_encoded;  // May be empty.

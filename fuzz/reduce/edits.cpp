@@ -6,27 +6,24 @@ namespace {
 
 constexpr bool Together = true, Alone = false;
 
-constexpr Edit structural[] = {
-    {drop_functions, Together},
-    {drop_runs, Together},
-    {drop_expectations, Together},
-    {drop_unused_values, Together},
-    {enter_callees, Alone},
-    {follow_branches, Together},
-    {merge_blocks, Together},
-    {drop_needless_phis, Together},
-    {replace_loads, Together},
-    {drop_effects, Together},
-    {return_early, Alone},
-    {replace_by_last_samples, Together},
+constexpr Edit coarse[] = {
+    {drop_functions, Together},          {drop_runs, Together},     {drop_expectations, Together},
+    {drop_unused_values, Together},      {enter_callees, Alone},    {return_early, Alone},
+    {follow_branches, Together},         {replace_loads, Together}, {drop_effects, Together},
+    {replace_by_last_samples, Together}, {merge_blocks, Together},  {drop_needless_phis, Together},
+    {drop_parameters, Together},
+};
+
+constexpr Edit fine[] = {
     {replace_by_first_samples, Together},
     {drop_results, Alone},
+    {call_directly, Together},
     {drop_bodies, Together},
-    {drop_parameters, Together},
     {take_any_branch, Alone},
     {replace_pointers, Alone},
     {replace_by_operands, Alone},
     {cut_loops, Alone},
+    {drop_effects_with_other_inputs, Alone},
 };
 
 constexpr Edit cosmetic[] = {
@@ -34,9 +31,10 @@ constexpr Edit cosmetic[] = {
     {shrink_numbers, Alone},      {shorten_names, Together},
 };
 
+constexpr std::span<const Edit> tiers[] = {coarse, fine, cosmetic};
+
 }  // namespace
 
-std::span<const Edit> structural_edits() { return structural; }
-std::span<const Edit> cosmetic_edits() { return cosmetic; }
+std::span<const std::span<const Edit>> edit_tiers() { return tiers; }
 
 }  // namespace assay

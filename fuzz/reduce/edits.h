@@ -17,16 +17,16 @@ struct Edit {
   bool combines;     // Whether any run of its steps may be taken together, in order.
 };
 
-std::span<const Edit> structural_edits();
-std::span<const Edit> cosmetic_edits();  // Worth trying once the structure is as small as it gets.
+// Each tier is worth trying only once those before it can do no more.
+std::span<const std::span<const Edit>> edit_tiers();
 
 // In symbol_edits.cpp.
 StepLister drop_functions, drop_runs, drop_expectations, enter_callees, drop_bodies, drop_parameters, halve_arrays,
-    zero_literals, shrink_numbers, drop_annotations, shorten_names;
+    drop_effects_with_other_inputs, zero_literals, shrink_numbers, drop_annotations, shorten_names;
 // In flow_edits.cpp.
 StepLister follow_branches, take_any_branch, return_early, cut_loops, merge_blocks, drop_results;
 // In value_edits.cpp.
-StepLister drop_unused_values, drop_effects, drop_needless_phis, replace_loads, replace_by_last_samples,
+StepLister drop_unused_values, drop_effects, call_directly, drop_needless_phis, replace_loads, replace_by_last_samples,
     replace_by_first_samples, replace_pointers, replace_by_operands;
 
 }  // namespace assay

@@ -55,12 +55,26 @@ std::vector<Block*> returning_blocks(const Function& f) {
   return blocks;
 }
 
+// Takes away the block's effects from that step of the run on. Their users are about to be dead.
+void drop_later_effects(CaseDraft& draft, Block* block, uint64_t step) {
+  const auto is_later = [&](const Value* v) {
+    return v->memory_arg() != nullptr && draft.trace()[v].first_step >= step && v->op != Op::MakeResult;
+  };
+  for (Value* v : block->values) {
+    if (!v->type->is_memory() || v->arg_count() == 0) continue;
+    const Value* effect = v->arg(0)->type->is_tuple() ? v->arg(0) : v;
+    if (is_later(effect) || v->op == Op::Panic || v->op == Op::PanicBounds) draft.replace(v, effect->memory_arg());
+  }
+  for (Value* v : block->values) {
+    if (is_later(v) && block->function->info(v).has_effect)
+      v->op == Op::NilCheck ? draft.replace(v, v->arg(0)) : v->reset(Op::Empty);
+  }
+}
+
 // Every other return gives zero.
 void return_only(CaseDraft& draft, Block* block, Value* result) {
   Function& f = *block->function;
-  for (Value* v : block->values) {
-    if (f.info(v).structure == Structure::Panic) draft.replace(v, v->memory_arg());
-  }
+  drop_later_effects(draft, block, draft.trace()[result].first_step);
   Value* memory = last_memory(block);
   for (Block* other : returning_blocks(f)) {
     if (other != block) make_return(draft, other, std::array{draft.zero(f, result->type)}, last_memory(other));

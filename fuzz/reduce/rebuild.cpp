@@ -7,12 +7,11 @@ namespace {
 std::vector<const Value*> in_order(const Block& block, uint32_t first_new_value) {
   std::vector<const Value*> values;
   for (const Value* v : block.values) {
-    if (v->op == Op::InitMem || (v->id >= first_new_value && v->arg_count() == 0)) values.push_back(v);
+    if (v->id < first_new_value || v->arg_count() != 0) values.push_back(v);
   }
-  const auto start = std::ranges::find(values, Op::InitMem, &Value::op);
-  if (start != values.end()) std::rotate(values.begin(), start, start + 1);
+  auto place = std::ranges::find_if(values, [](const Value* v) { return v->op != Op::InitMem && v->op != Op::Arg; });
   for (const Value* v : block.values) {
-    if (v->op != Op::InitMem && (v->id < first_new_value || v->arg_count() != 0)) values.push_back(v);
+    if (v->id >= first_new_value && v->arg_count() == 0) place = values.insert(place, v) + 1;
   }
   return values;
 }

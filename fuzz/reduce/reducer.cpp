@@ -15,7 +15,7 @@ constexpr uint64_t effort_of_a_candidate = 20;  // Besides its values.
 
 // What makes a case hard to read. No edit needs to lower it, but only those that do, or shorten the text, are kept.
 uint64_t weigh(const Module& module) {
-  uint64_t weight = 0;
+  uint64_t weight = module.symbols().size();
   for (const Function* f : module.functions()) {
     weight += f->signature()->fields.size() + f->signature()->results.size();
     for (const Block* block : f->blocks) {
@@ -40,7 +40,7 @@ class Reducer {
   }
 
   std::string run() {
-    while (!is_spent() && (sweep(structural_edits()) || sweep(cosmetic_edits()))) continue;
+    while (std::ranges::any_of(edit_tiers(), [&](std::span<const Edit> edits) { return sweep(edits); })) continue;
     return std::move(text_);
   }
 

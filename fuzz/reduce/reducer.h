@@ -20,7 +20,7 @@ using ReductionTest = std::function<TestAnswer(const Module& candidate, const st
 // on max_effort(values) values in all.
 std::string reduce(std::string text, const Target& target, const ReductionTest& test);
 
-constexpr uint64_t max_effort(uint64_t values) { return 1'000'000 + 40 * values; }
+constexpr uint64_t max_effort(uint64_t values) { return 2'000'000 + 200 * values; }
 constexpr uint64_t fuel_for_one_effort = 64;
 
 size_t count_values(const Module& module);

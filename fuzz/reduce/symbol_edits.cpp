@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "backend/ir/text.h"
+#include "backend/ir/text/number_reader.h"
 #include "fuzz/reduce/edits.h"
 
 namespace assay {
@@ -32,8 +33,8 @@ void for_each_literal(CaseDraft& draft, const LiteralVisitor& visit) {
 }
 
 std::vector<int64_t> simpler_numbers(int64_t bits, Type type) {
-  if (type == types::float32) return {0, std::bit_cast<int32_t>(1.0F)};
-  if (type == types::float64) return {0, std::bit_cast<int64_t>(1.0)};
+  if (type == types::float32) return {0, std::bit_cast<int32_t>(1.0F), static_cast<int64_t>(plain_nan(32))};
+  if (type == types::float64) return {0, std::bit_cast<int64_t>(1.0), static_cast<int64_t>(plain_nan(64))};
   if (!type->is_integer()) return {};
   const int64_t value = sign_extend(bits, type->size.wide);
   std::vector<int64_t> numbers;
@@ -146,6 +147,21 @@ void halve_arrays(CaseDraft& draft, Steps& steps) {
   }
 }
 
+// An effect may be needed only because two inputs happen to be equal, or one of them zero.
+void drop_effects_with_other_inputs(CaseDraft& draft, Steps& steps) {
+  if (draft.module().runs.size() != 1) return;
+  Steps drops;
+  drop_effects(draft, drops);
+  for (const Step& drop : drops) {
+    steps.emplace_back([&run = draft.module().runs[0], drop] {
+      for (size_t i = 0; i < run.arguments.size(); ++i) {
+        if (run.function->type->fields[i].type->is_integer()) run.arguments[i] = Literal::scalar(i + 1);
+      }
+      drop();
+    });
+  }
+}
+
 void zero_literals(CaseDraft& draft, Steps& steps) {
   for_each_literal(draft, [&](Literal& literal, Type) { steps.emplace_back([&literal] { literal = {}; }); });
 }
@@ -197,7 +213,7 @@ void shorten_names(CaseDraft& draft, Steps& steps) {
       size_t others = 0;
       for (const Symbol* symbol : stack_symbols(*f)) {
         CaseDraft::edit(symbol).name =
-            symbol->kind == SymbolKind::Parameter ? short_name("xyzw", parameters++) : short_name("t", others++);
+            symbol->kind == SymbolKind::Parameter ? short_name("xyzwabcde", parameters++) : short_name("t", others++);
       }
     });
   }

@@ -65,6 +65,22 @@ void drop_effects(CaseDraft& draft, Steps& steps) {
   }
 }
 
+// The callee's parameters can then be dropped.
+void call_directly(CaseDraft& draft, Steps& steps) {
+  for (Value* v : draft.values()) {
+    if (v->op != Op::InterLECall && v->op != Op::ClosureLECall) continue;
+    const Value* code = v->arg(0);
+    if (code->op != Op::Addr || code->symbol()->kind != SymbolKind::Function) continue;
+    steps.emplace_back([v, callee = code->symbol()] {
+      const std::span<Value* const> passed = v->args().subspan(v->block->function->info(v).structure_index);
+      const std::vector<Value*> arguments(passed.begin(), passed.end());
+      v->reset(Op::StaticLECall);
+      v->aux = callee;
+      for (Value* argument : arguments) v->add_arg(argument);
+    });
+  }
+}
+
 void drop_needless_phis(CaseDraft& draft, Steps& steps) {
   for (Value* v : draft.values()) {
     if (v->op != Op::Phi) continue;
@@ -97,7 +113,9 @@ void replace_by_first_samples(CaseDraft& draft, Steps& steps) {
 void replace_pointers(CaseDraft& draft, Steps& steps) {
   const unsigned word_size = draft.word_size();
   std::map<std::pair<uint32_t, uint64_t>, std::vector<Value*>> groups;
+  std::map<const Value*, Type> accessed;  // Through each pointer: often far less than it points to.
   for (Value* v : draft.values()) {
+    if (v->op == Op::Load || v->op == Op::Store) accessed[v->arg(0)] = v->op == Op::Load ? v->type : v->aux_type();
     const std::optional<uint64_t> address = last_sample(draft, v);
     if (!address || !v->type->is(TypeKind::Pointer) || !draft.is_free(*v->block->function)) continue;
     groups[{v->block->function->symbol->index, *address << (64 - 8 * word_size)}].push_back(v);
@@ -105,7 +123,11 @@ void replace_pointers(CaseDraft& draft, Steps& steps) {
   for (const auto& [key, group] : groups) {
     std::vector<Type> types;
     for (const Value* v : group) {
-      if (v->type->element != types::void_ && std::ranges::count(types, v->type) == 0) types.push_back(v->type);
+      for (const Type element : {accessed[v], v->type->element}) {
+        if (element == nullptr || element == types::void_) continue;
+        const Type type = draft.module().types.pointer_to(element);
+        if (std::ranges::count(types, type) == 0) types.push_back(type);
+      }
     }
     for (const Type type : types) {
       steps.emplace_back([&draft, type, pointers = group] {
@@ -113,7 +135,7 @@ void replace_pointers(CaseDraft& draft, Steps& steps) {
         Literal literal{.kind = Literal::Kind::New, .items = {{}}};
         for (Value* v : pointers) {
           const size_t number = draft.add_parameter(f, {type, literal});
-          draft.replace(v, draft.read_parameter(f, v->type, number));
+          draft.replace(v, draft.read_parameter(f, v->op == Op::Arg ? type : v->type, number));
           literal = {.kind = Literal::Kind::Alias, .bits = number};
         }
       });
