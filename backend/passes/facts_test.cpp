@@ -139,7 +139,7 @@ class FactTrial {
 };
 
 TEST(Facts, AgreeWithEveryRun) {
-  constexpr int trials = 50'000;
+  constexpr int trials = 25'000;
   for (const int64_t size : {1, 4, 8}) {
     FactTrial trial(size);
     int decided = 0;

@@ -195,6 +195,7 @@ class BodyBuilder : private ValueEmitter {
   Value* related_test(std::span<Value* const> terms);
   void probe(std::span<Value* const> terms);
   void guarded_probes(Value* x);
+  void guarded_shift(Value* x);
   void probed_loop(Value* start);
   void range_branches(Value* x);
   void flag_branches(Value* x);

@@ -8,11 +8,12 @@ using enum Stem;
 void BodyBuilder::relations_statement() {
   Value* x = integer_subject();
   if (random_.one_in(2)) x = resize(x, random_.among({types::int8, types::uint8, types::int_}));
-  switch (random_.below(6)) {
+  switch (random_.below(7)) {
     case 0: return range_branches(x);
     case 1: return flag_branches(x);
     case 2:
     case 3: return probed_loop(x);
+    case 4: return guarded_shift(x);
     default: return guarded_probes(x);
   }
 }
@@ -93,6 +94,21 @@ void BodyBuilder::guarded_probes(Value* x) {
   for (uint32_t probes = random_.between(1, 3); probes != 0; --probes) probe(terms);
   jump(join);
   enter(join);
+}
+
+// The branch bounds the count, or misses by one, and is short enough to tempt a pass to run the shift ahead of it.
+void BodyBuilder::guarded_shift(Value* x) {
+  Value* count = with_constant(And, variable(types::uint8), 127);
+  JoinLabel join = label();
+  Value* result = add_phi(join, x->type);
+  const JoinLabel side = label();
+  result->add_arg(x);
+  branch(with_constant(random_.among({LessU, LessU, LeqU}), count, 8 * x->type->size.narrow), side, join);
+  enter(side);
+  result->add_arg(shift(static_cast<Shift>(random_.below(3)), x, count));
+  jump(join);
+  enter(join);
+  offer(result);
 }
 
 // The counter may stand still, wrap, or be tested after its step. Another variable changes only if it has changed.
