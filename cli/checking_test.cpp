@@ -64,6 +64,7 @@ TEST_F(Commands, CheckBlamesAWrongRuleAndItsReplayFailsToo) {
        function_of("int32", "bool", "v4 = Add32 <int32> v2 v3\nv9 = Less32 <bool> v4 v2")},
       {"(Not (Leq32F x y)) => (Less32F y x)",
        function_of("float32", "bool", "v4 = Leq32F <bool> v2 v3\nv9 = Not <bool> v4")},
+      {"(Ctz32 x) => (Ctz32NonZero x)", function_of("uint32", "int", "v9 = Ctz32 <int> v2")},
       {"(Add64F x (Const64F [0])) => x",
        function_of("float64", "float64", "v4 = Const64F <float64>\nv9 = Add64F <float64> v2 v4")},
       {"(Load <t> p (Store q _ mem)) && p != q => (Load <t> p mem)",

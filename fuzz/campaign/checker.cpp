@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backend/ir/text.h"
+#include "fuzz/campaign/rewritten_runs.h"
 #include "fuzz/campaign/scrutiny.h"
 #include "fuzz/exec/guest.h"
 #include "oracle/interp/barrier_log.h"
@@ -35,13 +36,19 @@ Finding::Kind kind_of(Ending ending) {
 
 struct Checker::Lane {
   explicit Lane(const Subject& lane_subject)
-      : subject(lane_subject), compiler(subject.target, subject.rules), interpreter(subject.target) {}
+      : subject(lane_subject), compiler(subject.target, subject.rules), interpreter(subject.target) {
+    // Straight after the user's rules, before a later pass can hide what they did; and after the last generic
+    // optimisation.
+    if (!subject.user_rule_numbers.empty()) rewritten_runs.emplace_back(subject, "opt");
+    rewritten_runs.emplace_back(subject, "division");
+  }
 
   const Subject& subject;
   Compiler compiler;
   Scrutiny scrutiny;
   Interpreter interpreter;
   std::optional<Guest> guest;
+  std::deque<RewrittenRuns> rewritten_runs;
 
   struct Compiled {
     std::vector<MachineCode> code;      // Only grows, so that its storage is kept.
@@ -102,6 +109,7 @@ Tally Checker::check(std::span<const Job> jobs) {
 
 void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
   lane.jobs.resize(std::max(lane.jobs.size(), jobs.size()));
+  for (RewrittenRuns& runs : lane.rewritten_runs) runs.forget();
   const CompileOptions plain;
   for (size_t job = 0; job < jobs.size(); ++job) {
     const Module& module = *jobs[job].module;
@@ -174,10 +182,10 @@ void Checker::execute(Lane& lane, std::span<const Job> jobs, std::span<Slot> slo
     if (!lane.guest) lane.guest.emplace(lane.subject.target, lane.subject.runtime);
     lane.guest->run(programs);
   }
-  for (Slot& slot : slots) judge(lane, slot, tally);
+  for (Slot& slot : slots) judge(lane, jobs[slot.job], slot, tally);
 }
 
-void Checker::judge(Lane& lane, Slot& slot, Tally& tally) {
+void Checker::judge(Lane& lane, const Job& job, Slot& slot, Tally& tally) {
   Lane::Compiled& compiled = lane.jobs[slot.job];
   if (compiled.absent) return;
   if (!slot.reference.finished()) {
@@ -202,6 +210,9 @@ void Checker::judge(Lane& lane, Slot& slot, Tally& tally) {
     if (detail.empty() && slot.reference.wrote_pointers) {
       kind = kind_of(slot.barrier_outcome.ending);
       detail = difference_with_barrier(slot.invocation, machine, slot.reference, slot.barrier_outcome);
+    }
+    for (RewrittenRuns& runs : lane.rewritten_runs) {
+      if (detail.empty() && job.verify) detail = runs.difference(*job.module, slot.invocation, slot.reference);
     }
     compiled.failed[function->index] = !detail.empty();
   }

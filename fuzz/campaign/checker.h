@@ -63,7 +63,7 @@ class Checker {
   void compile(Lane& lane, std::span<const Job> jobs, Tally& tally);
   size_t interpret(Lane& lane, std::span<const Job> jobs, size_t& job, size_t& run);
   void execute(Lane& lane, std::span<const Job> jobs, std::span<Slot> slots, Tally& tally);
-  void judge(Lane& lane, Slot& slot, Tally& tally);
+  void judge(Lane& lane, const Job& job, Slot& slot, Tally& tally);
 
   std::vector<std::unique_ptr<Lane>> lanes_;  // Those whose machines the interpreter cannot tell apart are adjacent.
   std::vector<Slot> slots_;
