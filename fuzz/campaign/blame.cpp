@@ -31,7 +31,7 @@ Blamer::Blamer(const Subject& subject)
 }
 
 // Runs the pipeline up to `last_pass`, which may apply only `allowance` rules over all the functions.
-Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance) {
+Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance, bool verifies) {
   Rewriter& rewriter = compiler_.rewriter();
   CompileOptions options = scrutiny_.options();
   options.stop_after = last_pass;
@@ -47,7 +47,8 @@ Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance) {
     rewriter.allowance = UINT64_MAX;
     effort_ += source->value_limit();
     try {
-      verify(compiler_.run_passes(*source, options));
+      const Function& result = compiler_.run_passes(*source, options);
+      if (verifies) verify(result);
     } catch (const PassFault& fault) {
       fault_ = fault.what();
     } catch (const CompilerFault& fault) {
@@ -85,17 +86,25 @@ Culprit::Symptom Blamer::judge_run(std::span<const Function* const> bodies, size
                                                                                     : Symptom::WrongOutcome;
 }
 
-std::optional<size_t> Blamer::find_rule(size_t pass) {
+// Halfway through lowering, a generic op may have an operand of another type than it takes. So a function that is
+// stopped there is verified only when the search is for a broken invariant, and then only that invariant counts.
+std::optional<size_t> Blamer::find_rule(size_t pass, const Culprit& culprit) {
+  const bool broken = culprit.symptom == Symptom::Broken;
+  const auto is_right = [&](uint64_t allowance) {
+    const Symptom symptom = judge(pass, allowance, broken);
+    return broken ? symptom != Symptom::Broken || gist(fault_) != gist(culprit.broken_invariant)
+                  : symptom == Symptom::None;
+  };
   uint64_t right = 0;
   uint64_t wrong = rewrites_;
   const size_t last_rule = last_rule_;
-  if (wrong == 0 || judge(pass, 0) != Symptom::None) return std::nullopt;
-  if (judge(pass, wrong - 1) == Symptom::None) return last_rule;
+  if (wrong == 0 || !is_right(0)) return std::nullopt;
+  if (is_right(wrong - 1)) return last_rule;
   while (wrong - right > 1) {
     const uint64_t middle = right + (wrong - right) / 2;
-    (judge(pass, middle) == Symptom::None ? right : wrong) = middle;
+    (is_right(middle) ? right : wrong) = middle;
   }
-  judge(pass, wrong);
+  judge(pass, wrong, broken);
   return last_rule_;
 }
 
@@ -125,7 +134,7 @@ Culprit Blamer::blame(const Module& module) {
   for (size_t pass = 0; pass < pipeline().size(); ++pass) {
     Culprit culprit{.pass = pass, .symptom = judge(pass), .broken_invariant = fault_};
     if (culprit.symptom == Symptom::None) continue;
-    culprit.rule = find_rule(pass);
+    culprit.rule = find_rule(pass, culprit);
     return culprit;
   }
   return {.pass = pipeline().size()};
@@ -141,7 +150,7 @@ std::optional<Culprit> Blamer::blame_again(const Module& module, const Culprit& 
     // A wrong value is the plainest way for a rule to show, and what leads to the others.
     const bool plainer = known.rule && known.symptom != Symptom::Broken && culprit.symptom == Symptom::WrongOutcome;
     if ((culprit.symptom != known.symptom && !plainer) || gist(fault_) != gist(known.broken_invariant)) return {};
-    culprit.rule = known.rule && is_cured_without(*known.rule, pass) ? known.rule : find_rule(pass);
+    culprit.rule = known.rule && is_cured_without(*known.rule, pass) ? known.rule : find_rule(pass, culprit);
   }
   if (culprit.rule != known.rule || (pass != 0 && judge(pass - 1) != Symptom::None)) return {};
   return culprit;

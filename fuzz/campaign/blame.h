@@ -34,9 +34,9 @@ class Blamer {
   using Symptom = Culprit::Symptom;
 
   bool start(const Module& module);
-  Symptom judge(size_t last_pass, uint64_t allowance = UINT64_MAX);
+  Symptom judge(size_t last_pass, uint64_t allowance = UINT64_MAX, bool verifies = true);
   Symptom judge_run(std::span<const Function* const> bodies, size_t last_pass);
-  std::optional<size_t> find_rule(size_t pass);
+  std::optional<size_t> find_rule(size_t pass, const Culprit& culprit);
   bool is_cured_without(size_t rule, size_t pass);
 
   const Subject& subject_;

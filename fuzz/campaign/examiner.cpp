@@ -8,7 +8,7 @@ namespace assay {
 namespace {
 
 constexpr uint64_t effort_of_a_guest_run = 200;
-constexpr uint64_t effort_of_a_hang = 30'000;
+constexpr uint64_t effort_of_a_hang = 100'000;
 
 std::unique_ptr<Module> parse_case(const std::string& text, const Subject& subject) {
   return parse_module({"case.ssa", text}, std::array{&subject.target});
