@@ -1,6 +1,7 @@
 // Fills in pass_page.html, whose script draws the rest.
 #include "reports/pass_page.h"
 
+#include <algorithm>
 #include <kainjow/mustache.hpp>
 
 #include "backend/source/source.h"
@@ -8,6 +9,14 @@
 namespace assay {
 
 std::span<const SourceFile> report_templates();
+
+namespace {
+
+std::string template_named(std::string_view name) {
+  return std::string(std::ranges::find(report_templates(), name, &SourceFile::name)->text);
+}
+
+}  // namespace
 
 std::string to_html(const std::string& target, const std::vector<PassHistory>& functions) {
   using kainjow::mustache::data;
@@ -27,7 +36,8 @@ std::string to_html(const std::string& target, const std::vector<PassHistory>& f
   }
   data page("target", target);
   page.set("functions", sections);
-  return kainjow::mustache::mustache(std::string(report_templates()[0].text)).render(page);
+  page.set("script", template_named("reports/pass_page.js"));
+  return kainjow::mustache::mustache(template_named("reports/pass_page.html")).render(page);
 }
 
 }  // namespace assay

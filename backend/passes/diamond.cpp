@@ -68,7 +68,7 @@ void flatten(const Diamond& diamond) {
   }
   // The join may be the head, whose list then grows.
   const ArenaVector<Value*>& values = diamond.join()->values;
-  for (size_t i = 0, count = values.size(); i < count; ++i) {
+  for (size_t i = 0, count = values.size(); i < count; ++i) {  // NOLINT(modernize-loop-convert)
     if (diamond.chooses(values[i])) values[i]->set_arg(diamond.ends[0].index, make_choice(diamond, values[i]));
   }
   head->remove_successor(1);

@@ -54,7 +54,8 @@ std::optional<int> speculation_cost(const Block* b, int limit) {
   int sum = 0;
   for (const Value* v : b->values) {
     const std::optional<int> cost = cost_of(v, b->function->word_size());
-    if (!cost || (sum += *cost) > limit) return std::nullopt;
+    if (!cost || sum + *cost > limit) return std::nullopt;
+    sum += *cost;
   }
   return sum;
 }

@@ -126,7 +126,7 @@ std::optional<CaseDraft::Argument> CaseDraft::argument_for(Type type, std::optio
   return {};
 }
 
-size_t CaseDraft::add_parameter(Function& f, Argument argument) {
+size_t CaseDraft::add_parameter(Function& f, const Argument& argument) {
   FunctionUses& uses = uses_[f.symbol->index];
   const size_t number = uses.parameters.size();
   uses.parameters.push_back(f.add_stack_symbol(SymbolKind::Parameter, fmt::format("in{}", number), argument.type));
@@ -149,7 +149,7 @@ Value* CaseDraft::constant(Function& f, Type type, uint64_t bits) const {
 Value* CaseDraft::stand_in(Function& f, Type type, std::optional<uint64_t> bits) {
   std::optional<Argument> argument = argument_for(type, bits);
   if (!argument) return nullptr;
-  if (is_free(f)) return read_parameter(f, type, add_parameter(f, std::move(*argument)));
+  if (is_free(f)) return read_parameter(f, type, add_parameter(f, *argument));
   return argument->literal.global == nullptr ? constant(f, type, argument->literal.bits) : nullptr;
 }
 

@@ -36,7 +36,7 @@ class CaseDraft {
   // What stands for a value's bits, if anything does. Without bits, or for an aggregate, it is the zero value.
   std::optional<Argument> argument_for(Type type, std::optional<uint64_t> bits) const;
   // Gives a free function one more parameter, and returns its number.
-  size_t add_parameter(Function& f, Argument argument);
+  size_t add_parameter(Function& f, const Argument& argument);
   Value* read_parameter(Function& f, Type type, size_t number);
   // A parameter that holds those bits if the function is free, or else a constant; or null.
   Value* stand_in(Function& f, Type type, std::optional<uint64_t> bits);
