@@ -31,7 +31,8 @@ TEST_F(Prove, EachCounterexampleFailsTheCheck) {
   for (const Json& rule : report["rules"]) {
     ASSERT_TRUE(rule.contains("replay")) << rule;
     EXPECT_EQ(shell(rule["replay"]).status, 1) << rule["rule"] << "\n" << read(rule["case"]);
-    EXPECT_EQ(shell("assay check --targets amd64,mips " + rule["case"].get<std::string>()).status, 0) << read(rule["case"]);
+    EXPECT_EQ(shell("assay check --targets amd64,mips " + rule["case"].get<std::string>()).status, 0)
+        << read(rule["case"]);
   }
 }
 
@@ -61,7 +62,8 @@ TEST_F(Prove, KeepsVerdictsUnlessToldNotTo) {
 
 TEST_F(Prove, DumpsQueriesThatASolverCanRead) {
   write("a.rules", "(Xor32 (Or32 x y) (And32 x y)) => (Xor32 x y)\n");
-  EXPECT_EQ(shell("assay prove a.rules --dump-smt smt >/dev/null; for f in smt/*; do cvc5 $f; done").out, "sat\nunsat\n");
+  EXPECT_EQ(shell("assay prove a.rules --dump-smt smt >/dev/null; for f in smt/*; do cvc5 $f; done").out,
+            "sat\nunsat\n");
 }
 
 TEST_F(Prove, RefusesBadInput) {
