@@ -132,6 +132,11 @@ TEST_F(Commands, BadUsageIsStatusTwo) {
   write("inc.ssa", inc);
   write("empty.ssa", "");
   write("bad.rules", "(Add64 x y) => (Frob x)");
+  write("huge.ssa", "var g [1000000000]int8\nfunc f(p *int8)\nb1:\nv1 = InitMem <mem>\nRet v1\nrun f(&g[0])");
+  expect_refusal("assay check huge.ssa",
+                 "huge.ssa:6:5: cannot run f: a run's globals and arguments may take at most 16 MiB");
+  expect_refusal("echo \"(Add($(yes 8 | head -2000 | paste -sd'|')) x y) => x\" > wide.rules; assay prove wide.rules",
+                 "wide.rules:1:5: more alternatives");
   expect_refusal("assay", "Usage");
   expect_refusal("assay fuzz --count 0", "--count");
   expect_refusal("assay fuzz --time soon", "--time");

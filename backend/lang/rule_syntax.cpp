@@ -218,6 +218,7 @@ void RuleScanner::find_groups() {
       end = std::find_if_not(text.begin() + end + 1, text.end(), is_name_character) - text.begin();
     }
     if (count < 2 || end == text.size() || text[end] != ')') continue;
+    if (count > 1000) fail(source_of(start), "more alternatives than the limit of 1000");
     if (!groups_.empty() && count != expansion_count_) {
       fail(source_of(start), fmt::format("{} alternatives here, but {} earlier in the rule", count, expansion_count_));
     }

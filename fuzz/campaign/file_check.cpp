@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
 
 #include "backend/ir/text.h"
 #include "backend/source/threads.h"
@@ -23,6 +24,21 @@ struct CheckedPart {
   uint64_t functions;
   Tally tally;  // Points into the module and the runs.
 };
+
+// The checker would refuse these too, but could not say where they come from.
+void refuse_if_too_large(const Module& module, std::span<const Run> runs, std::string_view file) {
+  Invocation invocation;
+  const Symbol* last = nullptr;
+  for (const Run& run : runs) {
+    if (std::exchange(last, run.function) == run.function && run.position.line == 0) continue;
+    try {
+      lay_out_run(module, run, module.target != nullptr ? module.target->machine : Machine(), invocation);
+    } catch (const InputError& error) {
+      throw InputError(run.position.line != 0 ? run.position : SourcePosition{file, 1, 1},
+                       fmt::format("cannot run {}: {}", run.function->name, error.what()));
+    }
+  }
+}
 
 class FileCheck {
  public:
@@ -96,6 +112,7 @@ class FileCheck {
       if (std::ranges::count(f->entry()->values, Op::GetClosurePtr, &Value::op) != 0) continue;
       add_boundary_runs(*f, functions++, boundary_runs, runs);
     }
+    refuse_if_too_large(module, runs, files_[parts_[part].first].name);
     Job job{&module, runs, true, boundary_fuel + 10 * values};
     Tally tally = checker.check({&job, 1});
     for (const Tally::Skip& skip : tally.skips) {
