@@ -63,6 +63,8 @@ class Tightener {
         memory.quiet_depth = before.has_store ? memory.quiet_depth - 1 : before.quiet_depth;
       }
       for (const Value* v : b->values) {
+        // A phi gives the memory a new name, even in a block that has lost all its predecessors but one.
+        if (v->op == Op::Phi && v->type->is_memory()) memory.quiet_depth = dominators_.depth(b);
         if (!replaces_memory(v)) continue;
         memory.has_store = true;
         if (v->memory_arg()->block == b) values_[v->memory_arg()->id].replaced_in_own_block = true;
