@@ -70,7 +70,9 @@ class Locator {
   }
 
   static void keep_common(Holdings& holdings, const Holdings& other) {
-    std::erase_if(holdings, [&](const Holding& holding) { return !std::ranges::binary_search(other, holding); });
+    Holdings common;
+    std::ranges::set_intersection(holdings, other, std::back_inserter(common));
+    holdings = std::move(common);
   }
 
   Holdings at_start(const Block* block) const {
@@ -95,6 +97,7 @@ class Locator {
     for (const Register r : {f_.locations[v->id].reg, f_.locations[v->id].second}) {
       if (r != no_register && !info.pseudo) lost |= mask_of(r);
     }
+    if (lost == 0) return;
     std::erase_if(holdings, [&](const Holding& holding) {
       return holding.place < first_slot && (lost >> holding.place & 1) != 0;
     });
@@ -104,26 +107,26 @@ class Locator {
     clobber(v, holdings);
     const uint32_t place = place_of(v);
     if (place == nowhere) return;
-    const size_t count = holdings.size();
+    std::vector<uint32_t> arriving;
     if (f_.info(v).structure == Structure::Copy || v->op == Op::Convert) {
       // Its own names are not trusted: the variable may have moved on since the value was made.
       const uint32_t from = place_of(v->arg(0));
-      if (from == place) return;
-      for (size_t i = 0; i < count; ++i) {
-        if (holdings[i].place == from) holdings.push_back({holdings[i].variable, nowhere});
+      for (const Holding& holding : holdings) {
+        if (holding.place == from) arriving.push_back(holding.variable);
       }
       std::erase_if(holdings, [&](const Holding& holding) { return holding.place == place; });
     } else {
-      if (names_[v->id].empty()) return;
-      for (const uint32_t variable : names_[v->id]) {
-        std::erase_if(holdings, [&](const Holding& holding) { return holding.variable == variable; });
-        holdings.push_back({variable, nowhere});
+      arriving = names_[v->id];
+      for (const uint32_t variable : arriving) {
+        const auto places = std::ranges::equal_range(holdings, variable, {}, &Holding::variable);
+        holdings.erase(places.begin(), places.end());
       }
     }
-    for (Holding& holding : holdings) {
-      if (holding.place == nowhere) holding.place = place;
+    for (const uint32_t variable : arriving) {
+      const Holding holding{variable, place};
+      const auto next = std::ranges::lower_bound(holdings, holding);
+      if (next == holdings.end() || *next != holding) holdings.insert(next, holding);
     }
-    std::ranges::sort(holdings);
     if (holdings.size() > max_holdings) holdings.erase(holdings.begin(), holdings.end() - max_holdings);
   }
 
@@ -141,34 +144,38 @@ class Locator {
     }
   }
 
-  // From `offset` on, the variables are in these places. Of several, the last is used: a slot outlasts a register.
-  void show(const Holdings& holdings, uint32_t offset) {
-    if (holdings == shown_) return;
-    shown_ = holdings;
-    std::map<uint32_t, std::vector<VariablePiece>> pieces;
+  // Of several places, the last is used: a slot outlasts a register.
+  std::vector<VariablePiece> pieces_of(uint32_t whole, const Holdings& holdings) const {
+    std::vector<VariablePiece> pieces;
     for (size_t i = 0; i < holdings.size(); ++i) {
       const auto [variable, place] = holdings[i];
-      if (i + 1 < holdings.size() && holdings[i + 1].variable == variable) continue;
+      if (parts_[variable].whole != whole || (i + 1 < holdings.size() && holdings[i + 1].variable == variable))
+        continue;
       const bool in_slot = place >= first_slot;
-      pieces[parts_[variable].whole].push_back({parts_[variable].offset,
-                                                f_.variables[variable].type->size(f_.word_size()),
-                                                in_slot ? no_register : static_cast<Register>(place),
-                                                in_slot ? frame_.offset_of(f_.stack_symbol(place - first_slot)) : 0});
+      pieces.push_back({parts_[variable].offset, f_.variables[variable].type->size(f_.word_size()),
+                        in_slot ? no_register : static_cast<Register>(place),
+                        in_slot ? frame_.offset_of(f_.stack_symbol(place - first_slot)) : 0});
     }
-    for (auto& [whole, list] : pieces) std::ranges::sort(list, {}, &VariablePiece::offset);
-    std::erase_if(open_, [&](uint32_t whole) {
+    std::ranges::sort(pieces, {}, &VariablePiece::offset);
+    return pieces;
+  }
+
+  // From `offset` on, the variables are in these places. A range ends at `nowhere` until it is closed.
+  void show(const Holdings& holdings, uint32_t offset) {
+    if (holdings == shown_) return;
+    Holdings changes;
+    std::ranges::set_symmetric_difference(holdings, shown_, std::back_inserter(changes));
+    shown_ = holdings;
+    for (const Holding& change : changes) {
+      const uint32_t whole = parts_[change.variable].whole;
+      std::vector<VariablePiece> pieces = pieces_of(whole, holdings);
       std::vector<LocationRange>& ranges = out_[whole].ranges;
-      if (const auto now = pieces.find(whole); now != pieces.end() && now->second == ranges.back().pieces) {
-        pieces.erase(now);
-        return false;
+      if (!ranges.empty() && ranges.back().end == nowhere) {
+        if (ranges.back().pieces == pieces) continue;
+        ranges.back().end = offset;
+        if (ranges.back().begin >= offset) ranges.pop_back();
       }
-      ranges.back().end = offset;
-      if (ranges.back().begin >= offset) ranges.pop_back();
-      return true;
-    });
-    for (auto& [whole, list] : pieces) {
-      out_[whole].ranges.push_back({offset, offset, std::move(list)});
-      open_.push_back(whole);
+      if (!pieces.empty()) ranges.push_back({offset, nowhere, std::move(pieces)});
     }
   }
 
@@ -180,7 +187,6 @@ class Locator {
   std::vector<std::vector<uint32_t>> names_;     // By value.
   std::vector<Part> parts_;                      // By variable.
   Holdings shown_;
-  std::vector<uint32_t> open_;  // The wholes whose last range has no end yet.
 };
 
 void add_variables_in_memory(const Function& f, const MachineCode& code, const Frame& frame, FunctionDebug& debug) {
