@@ -25,8 +25,8 @@ TEST_F(Compile, CLinksWithAnObjectOnEveryTarget) {
     const Result result =
         shell("set -e; assay compile corpus/objects/library.ssa --target " + target + " -o library.o\n" +
               "clang-19 -O1 -static -nostdlib -ffreestanding -fuse-ld=lld --target=" + triple + " " + options +
-              " corpus/objects/caller.c library.o -o caller\n" + "llvm-dwarfdump-19 --verify --quiet caller\n" +
-              emulator + " ./caller");
+              " corpus/objects/caller.c library.o -o caller\n" +
+              "llvm-dwarfdump-19 --verify --quiet library.o caller\n" + emulator + " ./caller");
     EXPECT_EQ(result.status, 42) << target << ": the status is the line of the check that failed\n" << result.error;
   }
 }

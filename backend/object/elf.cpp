@@ -1,4 +1,4 @@
-// Writes an image as a relocatable ELF file of its target's class and byte order. Addends are always explicit.
+// Writes an image as a relocatable ELF file of its target's class and byte order.
 #include <elf.h>
 
 #include "backend/object/object_image.h"
@@ -45,6 +45,11 @@ class ElfWriter {
   unsigned header_size() const { return word_ == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr); }
   uint32_t section_count() const { return headers_.size() / header_size(); }
 
+  // The tools of 32-bit targets read debug sections only with their addends in place; lld takes either kind anywhere.
+  bool has_addends_in_place(const ObjectSection& section) const {
+    return word_ == 4 && section.kind == ObjectSection::Kind::Debug;
+  }
+
   void add_section(const SectionHeader& header, const std::string& bytes) {
     const uint64_t offset = file_.reserve(0, header.alignment);
     file_.bytes += bytes;
@@ -68,6 +73,9 @@ class ElfWriter {
       header.alignment = ObjectImage::section_alignment;
     }
     add_section(header, section.bytes);
+    if (!has_addends_in_place(section)) return;
+    const uint64_t start = file_.size() - section.size();
+    for (const ObjectFixup& fixup : section.fixups) file_.patch(start + fixup.offset, 4, fixup.addend);
   }
 
   void put_symbol(ObjectSection& table, uint32_t name, const ObjectSymbol& symbol) const {
@@ -111,16 +119,17 @@ class ElfWriter {
 
   void add_relocations(const ObjectSection& section, uint32_t symbol_table) {
     if (section.fixups.empty()) return;
+    const bool in_place = has_addends_in_place(section);
     ObjectSection table = buffer();
     for (const ObjectFixup& fixup : section.fixups) {
       const uint64_t symbol = symbol_numbers_[fixup.symbol];
       table.put(word_, fixup.offset);
       table.put(word_, word_ == 8 ? ELF64_R_INFO(symbol, fixup.elf_type) : ELF32_R_INFO(symbol, fixup.elf_type));
-      table.put(word_, fixup.addend);
+      if (!in_place) table.put(word_, fixup.addend);
     }
-    add_section(
-        {".rela" + section.name, SHT_RELA, SHF_INFO_LINK, word_, symbol_table, image_.index_of(section) + 1, 3 * word_},
-        table.bytes);
+    add_section({(in_place ? ".rel" : ".rela") + section.name, in_place ? uint32_t{SHT_REL} : SHT_RELA, SHF_INFO_LINK,
+                 word_, symbol_table, image_.index_of(section) + 1, (in_place ? 2 : 3) * word_},
+                table.bytes);
   }
 
   std::string file_header(uint64_t section_headers, uint32_t names) const {
