@@ -74,7 +74,11 @@ class ProveCommand : public Command {
                                 &draft));
     }
     if (!paths_.empty()) return groups;
-    for (const std::string& set : sets_.empty() ? default_go_sets(tree) : sets_) groups.push_back(go_group(tree, set));
+    for (const std::string& set : sets_.empty() ? default_go_sets(tree) : sets_) {
+      // So that one command serves every release.
+      const bool is_in_generic = (set == "divmod" || set == "divisible") && std::ranges::count(tree.sets(), set) == 0;
+      if (!is_in_generic || std::ranges::count(sets_, "generic") == 0) groups.push_back(go_group(tree, set));
+    }
     return groups;
   }
 

@@ -78,6 +78,7 @@ TEST_F(Prove, RefusesBadInput) {
   expect_refusal("assay prove --baseline broken.rules", "broken.rules:1:");
   expect_refusal("assay prove --baseline list.json", "assay prove --json");
   expect_refusal("assay prove --goroot .", "VERSION");
+  expect_refusal("assay prove --goroot /usr/lib/go-1.19 --set dec,divmod", "no rule set `divmod`");
 }
 
 }  // namespace
