@@ -48,7 +48,7 @@ Batch::Batch(const Target& target, uint8_t* requests, uint8_t* reports)
 template <class Words>
 void Batch::put(uint32_t offset, const Words& words) {
   for (const uint32_t word : std::bit_cast<std::array<uint32_t, sizeof(Words) / 4>>(words)) {
-    write_bits(requests_ + offset, 4, big_endian_, word);
+    write_integer(requests_ + offset, 4, big_endian_, word);
     offset += 4;
   }
 }

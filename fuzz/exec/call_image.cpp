@@ -43,10 +43,10 @@ void CallImages::write(std::span<uint8_t> image, std::span<const Transfer> trans
                        Junk& junk) const {
   const uint64_t step = junk.next();
   uint64_t word = junk.next();
-  for (size_t at = 0; at < image.size(); at += 8) write_bits(&image[at], 8, false, word += step);
+  for (size_t at = 0; at < image.size(); at += 8) write_integer(&image[at], 8, false, word += step);
   for (const Transfer& transfer : transfers) {
     uint8_t* place = &image[offset_of(transfer)];
-    write_bits(place, transfer.travel_bytes, big_endian_, transfer.send(leaves[transfer.leaf]));
+    write_integer(place, transfer.travel_bytes, big_endian_, transfer.send(leaves[transfer.leaf]));
     if (is_boxed(transfer)) std::memset(place + 4, 0xff, 4);
   }
 }
@@ -57,9 +57,9 @@ std::string CallImages::read(const uint8_t* image, std::span<const Transfer> tra
   std::ranges::fill(leaves, 0);
   for (const Transfer& transfer : transfers) {
     const uint8_t* place = image + offset_of(transfer);
-    const uint64_t bits = read_bits(place, transfer.travel_bytes, big_endian_);
+    const uint64_t bits = read_integer(place, transfer.travel_bytes, big_endian_);
     leaves[transfer.leaf] |= transfer.receive(bits);
-    const bool unboxed = is_boxed(transfer) && read_bits(place + 4, 4, false) != 0xffffffff;
+    const bool unboxed = is_boxed(transfer) && read_integer(place + 4, 4, false) != 0xffffffff;
     if (transfer.is_extended(bits) && !unboxed) continue;
     breach = fmt::format("{:#x}, in {}, is not {}", bits,
                          transfer.in_register() ? target_.ops->registers()[transfer.reg].name : "the stack",
@@ -72,19 +72,19 @@ std::string CallImages::read(const uint8_t* image, std::span<const Transfer> tra
 
 uint64_t CallImages::stack_pointer(const uint8_t* image) const {
   const Slot slot = slots_[target_.abi.stack_pointer];
-  return read_bits(image + slot.offset, slot.bytes, big_endian_);
+  return read_integer(image + slot.offset, slot.bytes, big_endian_);
 }
 
 void CallImages::set_stack_pointer(uint8_t* image, uint64_t value) const {
   const Slot slot = slots_[target_.abi.stack_pointer];
-  write_bits(image + slot.offset, slot.bytes, big_endian_, value);
+  write_integer(image + slot.offset, slot.bytes, big_endian_, value);
 }
 
 const RegisterInfo* CallImages::changed_saved_register(const uint8_t* before, const uint8_t* after) const {
   for (RegisterMask rest = target_.abi.callee_saved; rest != 0; rest &= rest - 1) {
     const int r = std::countr_zero(rest);
     const Slot slot = slots_[r];
-    if (read_bits(before + slot.offset, slot.bytes, false) != read_bits(after + slot.offset, slot.bytes, false)) {
+    if (read_integer(before + slot.offset, slot.bytes, false) != read_integer(after + slot.offset, slot.bytes, false)) {
       return &target_.ops->registers()[r];
     }
   }

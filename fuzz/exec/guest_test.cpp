@@ -20,7 +20,7 @@ namespace {
 
 template <bool big_endian>
 void relocate_word(uint32_t /*elf_type*/, uint8_t* field, uint64_t /*place*/, uint64_t value) {
-  write_bits(field, 4, big_endian, value);
+  write_integer(field, 4, big_endian, value);
 }
 
 // f is the first function of a C file. It finds the address of `external` in the word `stub`.
@@ -78,8 +78,8 @@ class Rig {
   }
 
   uint64_t total(const std::vector<uint8_t>& memory) const {
-    return read_bits(&memory[invocations[0].globals[module->find("total")].address - data_address], 4,
-                     target.machine.big_endian);
+    return read_integer(&memory[invocations[0].globals[module->find("total")].address - data_address], 4,
+                        target.machine.big_endian);
   }
 
   const std::filesystem::path folder =

@@ -9,7 +9,7 @@ namespace assay {
 template <class Words>
 Words Batch::get(const uint8_t* from) const {
   std::array<uint32_t, sizeof(Words) / 4> words{};
-  for (size_t i = 0; i < words.size(); ++i) words[i] = read_bits(from + 4 * i, 4, big_endian_);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = read_integer(from + 4 * i, 4, big_endian_);
   return std::bit_cast<Words>(words);
 }
 
@@ -27,7 +27,7 @@ bool Batch::is_intact(const Entry& entry, const protocol::Report& report) const 
   }
   uint64_t sum = 0;
   for (uint32_t at = protocol::unsummed_bytes; at < report.bytes; at += 8)
-    sum += read_bits(reports_ + request.report + at, 8, big_endian_);
+    sum += read_integer(reports_ + request.report + at, 8, big_endian_);
   return sum == bits_of(report.checksum);
 }
 

@@ -88,7 +88,7 @@ class LogChecker {
 
  private:
   uint64_t word(const uint8_t* memory, size_t offset) const {
-    return read_bits(memory + offset, machine_.word_size, machine_.big_endian);
+    return read_integer(memory + offset, machine_.word_size, machine_.big_endian);
   }
 
   const Invocation& off_;
@@ -120,8 +120,8 @@ void turn_barrier_on(const Invocation& off, const Machine& machine, Invocation& 
   on.roles.resize(on.memory.size(), ByteRole::Gap);
   const BarrierState state(off, machine.word_size);
   on.memory[state.offset_of("enabled")] = 1;
-  write_bits(&on.memory[state.offset_of("capacity")], machine.word_size, machine.big_endian, log_entries);
-  write_bits(&on.memory[state.offset_of("log")], machine.word_size, machine.big_endian, data_address + log);
+  write_integer(&on.memory[state.offset_of("capacity")], machine.word_size, machine.big_endian, log_entries);
+  write_integer(&on.memory[state.offset_of("log")], machine.word_size, machine.big_endian, data_address + log);
 }
 
 std::string difference_with_barrier(const Invocation& off, const Machine& machine, const Outcome& expected,

@@ -93,10 +93,10 @@ class LiteralPlacer final : LiteralWriter {
       if (invocation_.arguments.size() >= max_data_bytes / 8) check_size(max_data_bytes);
       return invocation_.arguments.push_back(bits & byte_mask(size));
     }
-    write_bits(&invocation_.memory[offset], size, machine_.big_endian, bits);
+    write_integer(&invocation_.memory[offset], size, machine_.big_endian, bits);
     ByteRole role = leaf->is_pointer() ? ByteRole::Pointer : ByteRole::Plain;
     if (leaf->is_float()) role = size == 4 ? ByteRole::Float32 : ByteRole::Float64;
-    write_bits(reinterpret_cast<uint8_t*>(&invocation_.roles[offset]), size, false, static_cast<uint64_t>(role));
+    write_integer(reinterpret_cast<uint8_t*>(&invocation_.roles[offset]), size, false, static_cast<uint64_t>(role));
   }
 
   void put_pointer(Type leaf, int64_t place, int64_t target) override { put(leaf, place, data_address + target); }

@@ -1,42 +1,19 @@
-// Leaves as bits: cutting them to their width, counting them, and moving them to and from a target's memory.
+// Leaves as bits: cutting them to their width, and counting them.
 #pragma once
 
 #include <bit>
 #include <cstring>
 
 #include "backend/ir/type.h"
+#include "backend/object/byte_order.h"
 
 namespace assay {
-
-static_assert(std::endian::native == std::endian::little, "read_bits and write_bits assume a little-endian host");
 
 constexpr uint64_t byte_mask(uint64_t bytes) { return bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << 8 * bytes) - 1; }
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
 
 constexpr bool is_nan(uint64_t bits, uint64_t bytes) {
   return bytes == 4 ? (bits & 0x7fffffff) > 0x7f800000 : bits << 1 > uint64_t{0x7ff} << 53;
-}
-
-// Of 1, 2, 4 or 8 bytes.
-inline uint64_t read_bits(const uint8_t* from, unsigned bytes, bool big_endian) {
-  uint64_t bits = 0;
-  switch (bytes) {
-    case 1: return *from;
-    case 2: std::memcpy(&bits, from, 2); break;
-    case 4: std::memcpy(&bits, from, 4); break;
-    default: std::memcpy(&bits, from, 8); break;
-  }
-  return big_endian ? __builtin_bswap64(bits) >> (64 - 8 * bytes) : bits;
-}
-
-inline void write_bits(uint8_t* to, unsigned bytes, bool big_endian, uint64_t bits) {
-  if (big_endian) bits = __builtin_bswap64(bits << (64 - 8 * bytes));
-  switch (bytes) {
-    case 1: *to = static_cast<uint8_t>(bits); break;
-    case 2: std::memcpy(to, &bits, 2); break;
-    case 4: std::memcpy(to, &bits, 4); break;
-    default: std::memcpy(to, &bits, 8); break;
-  }
 }
 
 size_t count_leaves(std::span<const Field> fields);

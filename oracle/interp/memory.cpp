@@ -42,7 +42,7 @@ void Memory::reset(const Invocation& invocation, Rigour rigour) {
     };
     const unsigned word_size = machine_.word_size;
     for (size_t at = find_pointer(0); at < size; at = find_pointer(at + word_size)) {
-      write_tag(at, word_size, tag_of_pointer(read_bits(&bytes_[at], word_size, machine_.big_endian)));
+      write_tag(at, word_size, tag_of_pointer(read_integer(&bytes_[at], word_size, machine_.big_endian)));
     }
   }
   objects_.clear();
@@ -144,7 +144,7 @@ void Memory::forget(uint64_t address, uint64_t size) {
   const uint64_t at = index(address, size);
   std::memset(&marks_[at], uninitialised, size);
   uint64_t i = 0;
-  for (; i + 8 <= size; i += 8) write_bits(&bytes_[at + i], 8, false, junk_.next());
+  for (; i + 8 <= size; i += 8) write_integer(&bytes_[at + i], 8, false, junk_.next());
   for (; i < size; ++i) bytes_[at + i] = junk_.next();
 }
 
@@ -179,7 +179,7 @@ void Memory::observe_data() const {
   if (rigour_ == Rigour::Concrete) return;
   const size_t end = invocation_->memory.size();
   for (size_t at = 0; at < end;) {
-    if (at % 8 == 0 && (read_bits(&marks_[at], 8, false) & every_byte * taint_bits) == 0) {
+    if (at % 8 == 0 && (read_integer(&marks_[at], 8, false) & every_byte * taint_bits) == 0) {
       at += 8;
       continue;
     }

@@ -41,14 +41,14 @@ class Memory {
 
   Cell read(uint64_t address, unsigned size, const Value* reader) const {
     const uint64_t at = index(address, size);
-    const uint64_t marks = read_bits(&marks_[at], size, false);
-    const uint64_t bits = read_bits(&bytes_[at], size, machine_.big_endian);
+    const uint64_t marks = read_integer(&marks_[at], size, false);
+    const uint64_t bits = read_integer(&bytes_[at], size, machine_.big_endian);
     return {bits, (marks & ~(every_byte * read_only)) == 0 ? Tag() : read_tag(at, size, reader)};
   }
   void write(uint64_t address, unsigned size, Cell value) {
     const uint64_t at = index(address, size);
-    if ((read_bits(&marks_[at], size, false) & every_byte * (read_only | unmapped)) != 0) span(address, size, true);
-    write_bits(&bytes_[at], size, machine_.big_endian, value.bits);
+    if ((read_integer(&marks_[at], size, false) & every_byte * (read_only | unmapped)) != 0) span(address, size, true);
+    write_integer(&bytes_[at], size, machine_.big_endian, value.bits);
     write_tag(at, size, value.tag);
   }
   void zero(uint64_t address, uint64_t size);
@@ -85,7 +85,7 @@ class Memory {
   Tag read_tag(uint64_t at, unsigned size, const Value* reader) const;
   void write_tag(uint64_t at, unsigned size, Tag tag) {
     const uint64_t marks = every_byte * static_cast<uint8_t>(tag.taint()) | 0x0706050403020100 << place_shift;
-    write_bits(&marks_[at], size, false, tag ? marks : 0);
+    write_integer(&marks_[at], size, false, tag ? marks : 0);
     if (tag) std::fill_n(&tags_[at], size, tag);
   }
   std::string name(uint64_t object) const;

@@ -123,7 +123,7 @@ class Comparison {
   }
 
   uint64_t read(Bytes memory, size_t offset, unsigned size) const {
-    return read_bits(&memory[offset], size, machine_.big_endian);
+    return read_integer(&memory[offset], size, machine_.big_endian);
   }
 
   const Invocation& invocation_;

@@ -133,7 +133,7 @@ std::optional<std::vector<uint64_t>> ValuePrinter::leaves_at(uint64_t address, T
   for (uint64_t i = 0; i < count; ++i) {
     for_each_leaf(element, machine_.word_size, [&](Type leaf, int64_t at) {
       leaves.push_back(
-          read_bits(&memory_[offset + i * step + at], leaf->size(machine_.word_size), machine_.big_endian));
+          read_integer(&memory_[offset + i * step + at], leaf->size(machine_.word_size), machine_.big_endian));
     });
   }
   return leaves;
