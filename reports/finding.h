@@ -28,11 +28,15 @@ struct Finding {
   std::string target;
   std::string pass;  // Empty if unknown.
   std::optional<RuleReference> rule;
+  std::string cause;   // The same for all findings of one fault. It has no path, line, seed or time in it.
   std::string origin;  // "seed 1, program 17", or a file and line.
   std::string detail;  // "f(1): expected false, got true"
 
-  std::string case_text;  // A .ssa file that shows it.
-  size_t values = 0;      // In the case.
+  std::string case_name = "case.ssa";
+  std::string case_text;  // A file that shows it.
+  // Saved beside the case, by name: "original.ssa", and "before.ssa" and "after.ssa" from around the guilty pass.
+  std::map<std::string, std::string> attachments;
+  size_t values = 0;  // In the case.
   size_t original_values = 0;
   std::string case_path;
   std::string replay;  // A shell command.
