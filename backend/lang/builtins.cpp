@@ -63,12 +63,7 @@ class Builtins {
     return {int_type(), graph_.constant(64, value.elements.size())};
   }
 
-  Datum allocate(int /*unused*/) {
-    const GoType* type = executor_.type_of(sole_argument());
-    const Datum initial = executor_.zero(type, at_);
-    executor_.cells_.push_back({initial, executor_.reached()});
-    return {.type = executor_.pointer_to(type), .constant = {std::ssize(executor_.cells_) - 1}};
-  }
+  Datum allocate(int /*unused*/) { return executor_.new_cell(executor_.zero(executor_.type_of(sole_argument()), at_)); }
 
   Datum extreme(int greatest) {
     const std::span<const Datum> all = executor_.evaluate_list(call_.b);

@@ -57,6 +57,7 @@ Datum Executor::invoke(const Datum& function, std::span<const Datum> arguments, 
   const Node& node = is_literal ? *static_cast<const Node*>(function.referent) : *declaration->syntax;
   const Frame caller = enter();
   frame_.is_own = is_literal ? caller.is_own : declaration->origin != Origin::Foreign;
+  frame_.import = is_literal ? caller.import : declaration->import;
   if (is_literal) {
     // A literal is never returned or stored, so the variables around it are still on the stack.
     const auto range = static_cast<uint64_t>(function.constant.small);

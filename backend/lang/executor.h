@@ -11,7 +11,7 @@ namespace assay::lang {
 // The value of an expression. It never changes, and lives until the executor is started again.
 struct Datum {
   const GoType* type = nullptr;
-  Term term = Term::None;
+  Term term = Term::None;  // Of a pointer, whether it is not nil.
   // An untyped expression such as 1<<n - 1 takes its type from where it is used. Until then it is this operator, and
   // its operands are the elements.
   TokenKind pending = TokenKind::End;
@@ -95,7 +95,8 @@ class Executor {
   struct Frame {
     size_t locals = 0, guards = 0, exits = 0;  // Where the function's own start.
     bool is_call = false;
-    bool is_own = false;  // The code is Assay's.
+    bool is_own = false;      // The code is Assay's.
+    std::string_view import;  // The imported package that the code is in.
     const Node* result_names = nullptr;
     size_t first_result = 0;  // Among the locals, if results are named.
     std::span<const GoType* const> result_types;
@@ -124,6 +125,7 @@ class Executor {
   bool is_constant_expression(const Node& node);
   Datum literal(const Node& node);
   Local* find_local(std::string_view name);
+  Declaration* find_declaration(std::string_view name);
   std::optional<Datum> lookup(std::string_view name, const char* at);
   Datum declared(Declaration& declaration);
   Datum selector(const Node& node);
@@ -179,6 +181,7 @@ class Executor {
   void assignment(const Node& node);
   void store(const Node& target, const Datum& value);
   void store_through(const Datum& pointer, const Datum& value, const char* at);
+  Datum new_cell(const Datum& value, bool is_nil = false);
   const Datum& dereference(const Datum& pointer, const char* at);
   template <class Body>
   void scoped(const Body& body);

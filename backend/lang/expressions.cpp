@@ -120,7 +120,7 @@ bool Executor::is_constant_expression(const Node& node) {
     case NodeKind::Literal: return true;
     case NodeKind::Name:
       if (const Local* local = find_local(node.text)) return local->is_constant;
-      return (frame_.is_call || !setting_.variable(node.text)) && declares_constant(package_.find(node.text));
+      return (frame_.is_call || !setting_.variable(node.text)) && declares_constant(find_declaration(node.text));
     case NodeKind::Selector: return declares_constant(qualified(node));
     case NodeKind::Unary: return is_constant_expression(*node.a);
     case NodeKind::Binary: return is_constant_expression(*node.a) && is_constant_expression(*node.b);
@@ -151,16 +151,19 @@ Executor::Local* Executor::find_local(std::string_view name) {
   return nullptr;
 }
 
+Declaration* Executor::find_declaration(std::string_view name) {
+  if (!frame_.import.empty()) return package_.find(frame_.import, name);
+  Declaration* declaration = package_.find(name);
+  return declaration != nullptr && frame_.is_own && declaration->origin == Origin::Foreign ? nullptr : declaration;
+}
+
 std::optional<Datum> Executor::lookup(std::string_view name, const char* at) {
   if (name == "_") fail(at, "_ is not a value");
   if (const Local* local = find_local(name)) return local->value;
   if (!frame_.is_call) {
     if (const std::optional<Datum> found = setting_.variable(name)) return found;
   }
-  if (Declaration* declaration = package_.find(name)) {
-    const bool hidden = frame_.is_own && declaration->origin == Origin::Foreign;
-    if (!hidden) return declared(*declaration);
-  }
+  if (Declaration* declaration = find_declaration(name)) return declared(*declaration);
   if (const GoType* type = predeclared_type(name)) return type_name(type);
   if (name == "true" || name == "false") return boolean(graph_->boolean(name == "true"));
   if (name == "nil") return Datum{basic_type(Sort::Nil)};
@@ -176,12 +179,13 @@ Datum Executor::declared(Declaration& declaration) {
     fail_unsupported(node.at, fmt::format("the variable {}", declaration.name));
   }
   const Frame caller = enter();
+  frame_.import = declaration.import;
   Datum result;
   if (node.kind == NodeKind::TypeDefinition) {
     result = type_name(define_type(node, &declaration));
   } else {
     size_t position = 0;
-    for (const Node* name = node.a; name->text != declaration.name; name = name->next) ++position;
+    for (const Node* name = node.a; name->text != declaration.own_name(); name = name->next) ++position;
     result = specified_values(node)[position];
   }
   leave(caller);

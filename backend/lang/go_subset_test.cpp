@@ -34,6 +34,13 @@ type point struct {
 }
 func (p point) swapped() point { p.x, p.y = p.y, p.x; return p }
 func (p *point) grow(n int32) { p.x += n }
+func (p point) above(floor int32) *point {
+	if p.x < floor {
+		return nil
+	}
+	p.y -= floor
+	return &p
+}
 func twice[T int8 | uint16 | int64](x T) T { return x + x }
 func sum(base int64, rest ...int64) (total int64) {
 	for i, x := range rest {
@@ -79,6 +86,14 @@ func testUntypedShifts(a, b int64) int64 {
 	n := uint8(b)
 	var small int8 = 1 << n
 	return int64(small) + int64(uint16(1<<n-1)) + a&(1<<n) + flag(1<<n == int32(a)) + flag(1<<n > 1<<40) + a>>(1<<(n&3))
+}
+func testNilPointers(a, b int64) int64 {
+	p := point{x: int32(a), y: 3}
+	if q := p.above(int32(b)); q != nil && a&1 == 0 {
+		q.grow(2)
+		return int64(q.x) + int64(q.y) + int64(p.y)
+	}
+	return flag(nil == p.above(5)) + int64((*p.above(0)).y)
 }
 func testSignedCount(a, b int64) int64 { return int64(int8(a)>>b) + int64(uint32(a)<<int8(b)) }
 func testShortCircuit(a, b int64) int64 { return flag(b != 0 && a/b > 1 || a == 0 || 5%a == b) }

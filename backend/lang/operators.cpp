@@ -130,6 +130,8 @@ Term Executor::comparison(TokenKind operation, Datum x, Datum y, const char* at)
     const int order = compare(x.constant, y.constant);
     return graph_->boolean(operation == Equal ? order == 0 : operation == Less ? order < 0 : order <= 0);
   }
+  if (x.is(Sort::Nil)) std::swap(x, y);
+  if (operation == Equal && x.is(Sort::Pointer) && y.is(Sort::Nil)) return negation(x.term);
   // A string aux is a symbol, of which only the length is known.
   if (x.is(Sort::String) && y.is(Sort::Handle)) std::swap(x, y);
   if (x.is(Sort::Handle) && y.is(Sort::String)) {

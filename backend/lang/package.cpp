@@ -176,13 +176,13 @@ struct Package::Storage {
     SourcePosition start;
   };
 
-  void add(std::string_view text, const SourcePosition& start, Origin origin) {
+  void add(std::string_view text, const SourcePosition& start, Origin origin, std::string_view import = {}) {
     texts.push_back({text, start});
     try {
       Skimmer skimmer(text);
       for (std::string_view found; !(found = skimmer.next(names)).empty();) {
         for (const auto& [receiver, name] : names) {
-          declare({receiver.empty() ? name : keep(receiver, name), found, origin, layer});
+          declare({qualify(import, qualify(receiver, name)), found, origin, layer, import});
         }
       }
     } catch (const Failure& failure) {
@@ -190,11 +190,12 @@ struct Package::Storage {
     }
   }
 
-  std::string_view keep(std::string_view receiver, std::string_view name) {
-    const size_t size = receiver.size() + 1 + name.size();
+  std::string_view qualify(std::string_view owner, std::string_view name) {
+    if (owner.empty()) return name;
+    const size_t size = owner.size() + 1 + name.size();
     char* joined = static_cast<char*>(arena.allocate(size, 1));
-    joined[receiver.copy(joined, size)] = '.';
-    name.copy(joined + receiver.size() + 1, size);
+    joined[owner.copy(joined, size)] = '.';
+    name.copy(joined + owner.size() + 1, size);
     return {joined, size};
   }
 
@@ -229,7 +230,12 @@ Package::~Package() = default;
 
 void Package::add(std::span<const SourceFile> files, Origin origin) {
   ++storage_->layer;
-  for (const SourceFile& file : files) storage_->add(file.text, {file.name, 1, 1}, origin);
+  const auto folder_of = [](const SourceFile& file) { return file.name.substr(0, file.name.rfind('/')); };
+  for (const SourceFile& file : files) {
+    const std::string_view folder = folder_of(file);
+    const bool is_imported = origin == Origin::Foreign && folder != folder_of(files[0]);
+    storage_->add(file.text, {file.name, 1, 1}, origin, is_imported ? folder.substr(folder.rfind('/') + 1) : "");
+  }
 }
 
 void Package::add(const OpTable& ops) {
@@ -251,7 +257,7 @@ Declaration* Package::find(std::string_view name) {
   if (found.ambiguous) fail(start_of(found.text), fmt::format("{} is declared twice", name));
   if (found.syntax == nullptr) {
     const Node* node = parse_declaration(found.text, storage_->arena);
-    while (node != nullptr && !declares(*node, name)) node = node->next;
+    while (node != nullptr && !declares(*node, found.own_name())) node = node->next;
     if (node == nullptr) fail(start_of(found.text), fmt::format("the declaration of {} is malformed", name));
     found.syntax = node;
   }

@@ -21,7 +21,7 @@ enum class Sort : uint8_t {
   Array,  // Slices too: the length is part of the value, and always known.
   Tuple,
   // None.
-  Pointer,  // To something made by `new`.
+  Pointer,  // To a cell of the executor's, or nil.
   Host,     // A struct of the compiler's, whose fields are queries.
   Opaque,   // An operand that a meaning cannot look into.
   UntypedInteger,
@@ -75,9 +75,12 @@ struct Declaration {
   std::string_view text;  // Of the whole declaration, which may be a group.
   Origin origin;
   uint32_t layer;
+  std::string_view import;  // The imported package that it is in, with which its name starts; or empty.
   bool ambiguous = false;
   const Node* syntax = nullptr;  // Its own part of the group, once it is parsed.
   const GoType* type = nullptr;  // What a type definition defines, once it is resolved.
+
+  std::string_view own_name() const { return name.substr(import.empty() ? 0 : import.size() + 1); }
 };
 
 // Only finds where declarations start and end; each is parsed on first use. Not safe to share between threads.
@@ -87,6 +90,7 @@ class Package {
   ~Package();
 
   // Each call is a layer, whose declarations hide earlier ones of the same name. The text must outlive the package.
+  // A Foreign file in another folder than the first is of an imported package, which has that folder's name.
   void add(std::span<const SourceFile> files, Origin origin);
   void add(const OpTable& ops);
   void add_library();  // `math`, `bits` and `big`, and host.go.

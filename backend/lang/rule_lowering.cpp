@@ -86,9 +86,15 @@ Dialect::Found RuleLowering::resolve(const Pattern& pattern, size_t argument_cou
   return {best};
 }
 
-void RuleLowering::check_attributes(const Pattern& pattern, const OpInfo& op) const {
-  if (pattern.aux_int != nullptr && !op.aux_int) fail(pattern.aux_int->at, fmt::format("{} has no aux int", op.name));
-  if (pattern.aux != nullptr && op.aux == AuxKind::None) fail(pattern.aux->at, fmt::format("{} has no aux", op.name));
+void RuleLowering::check_attributes(const Pattern& pattern, const Dialect::Found& found) {
+  const OpInfo& op = ops_[found.op];
+  const GoType* joint = joint_aux_type(found, pattern.at);
+  if (pattern.aux_int != nullptr && (!op.aux_int || (joint != nullptr && joint->fields.size() == 1))) {
+    fail(pattern.aux_int->at, fmt::format("{} has no aux int", op.name));
+  }
+  if (pattern.aux != nullptr && op.aux == AuxKind::None && joint == nullptr) {
+    fail(pattern.aux->at, fmt::format("{} has no aux", op.name));
+  }
   if (pattern.type != nullptr && op.is_block) fail(pattern.type->at, "a block has no type");
 }
 
@@ -106,9 +112,22 @@ const GoType* RuleLowering::aux_type(Op op) const {
   return ops_[op].aux == AuxKind::Type ? type_handle_ : symbol_handle_;
 }
 
+// An aux that is only a few bits is kept in the aux int, whose type is then a struct of an AuxInt, if the op has one,
+// and an Aux. Null for any other op.
+const GoType* RuleLowering::joint_aux_type(const Dialect::Found& op, const char* at) {
+  if (op.aux_int_type.empty()) return nullptr;
+  const GoType* type = aux_int_type(op, at);
+  return !type->fields.empty() && type->fields.back().name == "Aux" ? type : nullptr;
+}
+
 Datum RuleLowering::read(uint16_t node, MatchField field) {
-  const Term input = rule_->graph.input(64, match_input(node, field));
   const char* at = rule_->text.data();
+  const bool is_aux = field == MatchField::AuxInt || field == MatchField::Aux;
+  if (const GoType* joint = is_aux ? joint_aux_type(found_[node], at) : nullptr) {
+    const Datum both = executor_.unpack(joint, rule_->graph.input(64, match_input(node, MatchField::AuxInt)), at);
+    return field == MatchField::Aux ? both.elements.back() : both.elements.front();
+  }
+  const Term input = rule_->graph.input(64, match_input(node, field));
   switch (field) {
     case MatchField::Value: return {value_handle_, input};
     case MatchField::Type: return {type_handle_, input};
@@ -206,7 +225,7 @@ uint16_t RuleLowering::match(const Pattern& pattern, bool is_root) {
   if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
   if (is_binding_form(op)) fail_unsupported(pattern.at, fmt::format("{} in a match", op.name));
   match_[node].op = found_[node].op;
-  check_attributes(pattern, op);
+  check_attributes(pattern, found_[node]);
   match_attribute(pattern.type, node, MatchField::Type);
   match_attribute(pattern.aux_int, node, MatchField::AuxInt);
   match_attribute(pattern.aux, node, MatchField::Aux);
@@ -325,14 +344,24 @@ ResultNode RuleLowering::existing_value(const Pattern& pattern) {
 }
 
 Term RuleLowering::stored_aux_int(const Datum& value, const char* at) {
-  return rule_->graph.resize(executor_.pack(value, at), 64, value.type->is_number());
+  return rule_->graph.resize(executor_.pack(value, at), 64, !value.is(Sort::Bool));
+}
+
+Term RuleLowering::stored_joint_aux(const Pattern& pattern, const GoType* type) {
+  std::vector<Datum> parts;
+  for (const GoField& field : type->fields) {
+    const Node* given = field.name == "Aux" ? pattern.aux : pattern.aux_int;
+    parts.push_back(given != nullptr ? executor_.assignable(executor_.evaluate(*given), field.type, given->at)
+                                     : executor_.unpack(field.type, rule_->graph.constant(64, 0), pattern.at));
+  }
+  return stored_aux_int({.type = type, .elements = parts}, pattern.at);
 }
 
 ResultNode RuleLowering::new_value(const Pattern& pattern, bool is_root) {
   const Dialect::Found found = resolve(pattern, pattern.arg_count);
   const OpInfo& op = ops_[found.op];
   if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
-  check_attributes(pattern, op);
+  check_attributes(pattern, found);
   const auto evaluate = [this](const Node& node, const GoType* type) {
     return executor_.assignable(executor_.evaluate(node), type, node.at);
   };
@@ -344,10 +373,13 @@ ResultNode RuleLowering::new_value(const Pattern& pattern, bool is_root) {
     if (found.default_type.empty()) fail(pattern.at, fmt::format("a new {} needs a <type>", op.name));
     node.type = evaluate(*parse_expressions(found.default_type, *arena_), type_handle_).term;
   }
-  if (pattern.aux_int != nullptr) {
+  const GoType* joint = joint_aux_type(found, pattern.at);
+  if (joint != nullptr) {
+    node.aux_int = stored_joint_aux(pattern, joint);
+  } else if (pattern.aux_int != nullptr) {
     node.aux_int = stored_aux_int(evaluate(*pattern.aux_int, aux_int_type(found, pattern.at)), pattern.at);
   }
-  if (pattern.aux != nullptr) node.aux = evaluate(*pattern.aux, aux_type(found.op)).term;
+  if (pattern.aux != nullptr && joint == nullptr) node.aux = evaluate(*pattern.aux, aux_type(found.op)).term;
 
   node.args.reserve(pattern.arg_count);
   const Pattern* argument = pattern.args;

@@ -35,10 +35,11 @@ class RuleLowering final : Setting {
   std::optional<Datum> field(const Datum& owner, std::string_view name, Term index) override;
 
   Dialect::Found resolve(const Pattern& pattern, size_t argument_count) const;
-  void check_attributes(const Pattern& pattern, const OpInfo& op) const;
+  void check_attributes(const Pattern& pattern, const Dialect::Found& found);
   const Binding* find_binding(std::string_view name) const;
   const GoType* aux_int_type(const Dialect::Found& op, const char* at);
   const GoType* aux_type(Op op) const;
+  const GoType* joint_aux_type(const Dialect::Found& op, const char* at);
   Datum read(uint16_t node, MatchField field);
   std::optional<uint16_t> matched_node(Term handle) const;
 
@@ -54,6 +55,7 @@ class RuleLowering final : Setting {
   ResultNode existing_value(const Pattern& pattern);
   ResultNode new_value(const Pattern& pattern, bool is_root);
   Term stored_aux_int(const Datum& value, const char* at);
+  Term stored_joint_aux(const Pattern& pattern, const GoType* type);
   void reorder_successors(const Pattern* successors, const char* at);
 
   const OpTable& ops_;

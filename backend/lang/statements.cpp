@@ -242,8 +242,15 @@ void Executor::store(const Node& target, const Datum& value) {
   return owner.is(Sort::Pointer) ? store_through(owner, whole, target.at) : store(*target.a, whole);
 }
 
+// Nil has a cell too, so that what follows a crash has a value to go on with.
+Datum Executor::new_cell(const Datum& value, bool is_nil) {
+  cells_.push_back({value, reached()});
+  return {.type = pointer_to(value.type), .term = graph_->boolean(!is_nil), .constant = {std::ssize(cells_) - 1}};
+}
+
 const Datum& Executor::dereference(const Datum& pointer, const char* at) {
   if (!pointer.is(Sort::Pointer)) fail_unsupported(at, "dereferencing " + to_string(*pointer.type));
+  crash_if(negation(pointer.term));
   return cells_[pointer.constant.small].value;
 }
 
@@ -325,7 +332,12 @@ void Executor::return_statement(const Node& node) {
   if (node.a == nullptr && frame_.result_names != nullptr) {
     return exit(NodeKind::Return, snapshot().subspan(frame_.first_result - frame_.locals, types.size()));
   }
-  const std::span<Datum> values = copy(evaluate_list(node.a));
+  // A variable whose address is returned is never named again, so a copy can stand for it.
+  const bool is_address = count(node.a) == 1 && node.a->kind == NodeKind::Unary &&
+                          node.a->operation == TokenKind::And && node.a->a->kind == NodeKind::Name;
+  const Local* local = is_address ? find_local(node.a->a->text) : nullptr;
+  const Datum address = local != nullptr && local->assignable ? new_cell(local->value) : Datum{};
+  const std::span<Datum> values = copy(address.type != nullptr ? std::span(&address, 1) : evaluate_list(node.a));
   if (values.size() != types.size()) fail(node.at, fmt::format("expected {} results", types.size()));
   for (size_t i = 0; i < values.size(); ++i) {
     values[i] = frame_.is_call ? assignable(values[i], types[i], node.at) : as_operand(values[i], types[i], node.at);

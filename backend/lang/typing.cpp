@@ -89,7 +89,7 @@ const GoType* Executor::define_type(const Node& definition, Declaration* declara
         {.sort = Sort::Host, .name = definition.text, .sole = is_sole_host(definition.text), .host_fields = meaning.a});
   } else {
     GoType underlying = *type_of(meaning);
-    underlying.name = definition.text;
+    underlying.name = declaration != nullptr ? declaration->name : definition.text;
     type = package_.define(std::move(underlying));
   }
   if (declaration != nullptr) declaration->type = type;
@@ -151,6 +151,7 @@ Datum Executor::assignable(const Datum& value, const GoType* type, const char* a
   if (value.type == type) return value;
   if (value.type->is_untyped()) return give_type(value, type, at);
   if (value.is(Sort::Nil) && type->sort == Sort::Handle) return {type, graph_->constant(64, 0)};
+  if (value.is(Sort::Nil) && type->sort == Sort::Pointer) return new_cell(zero(type->element, at), true);
   // Bools and strings may be untyped, and a composite type is assignable to and from its unnamed form.
   const bool loose = value.type->name.empty() || type->name.empty() || value.is(Sort::Bool) || value.is(Sort::String);
   if (type->is_number() || !loose || !same_underlying(*value.type, *type)) mismatch(*value.type, *type, at);
@@ -195,7 +196,14 @@ Datum Executor::convert(const Datum& value, const GoType* type, const char* at) 
 
 Datum Executor::merge(Term condition, const Datum& x, const Datum& y, const char* at) {
   if (graph_->is_constant(condition)) return graph_->is_constant(condition, 1) ? x : y;
-  if (x.term != y.term) {
+  if (x.is(Sort::Pointer)) {
+    const bool x_is_nil = graph_->is_constant(x.term, 0);
+    if (x_is_nil || graph_->is_constant(y.term, 0) || x.constant.small == y.constant.small) {
+      Datum pointer = x_is_nil ? y : x;
+      pointer.term = graph_->select(condition, x.term, y.term);
+      return pointer;
+    }
+  } else if (x.term != y.term) {
     if (x.is(Sort::Memory)) fail_unsupported(at, "a choice between two memories");
     return {x.type, graph_->select(condition, x.term, y.term)};
   }
