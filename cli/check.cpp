@@ -1,9 +1,12 @@
 // assay check
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "cli/checking.h"
 #include "cli/shared_options.h"
-#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/file_check.h"
 
 namespace assay {
 namespace {
@@ -33,11 +36,12 @@ class CheckCommand : public Command {
   }
 
   Status run() override {
-    const FileCheckOptions options{checking_.targets(), checking_.read_rules(), checking_.jobs(),
-                                   checking_.count_rules(),
+    SourceStore store;
+    const FileCheckOptions options{find_targets(checking_.targets), read_all(store, checking_.rule_paths),
+                                   checking_.jobs(), checking_.reporting.count_rules(),
                                    [](const std::string& warning) { fmt::print(stderr, "warning: {}\n", warning); }};
-    Triage triage(checking_.triage_options());
-    return checking_.finish(check_files(read_all(checking_.store, expand_folders(paths_)), options, triage));
+    Triage triage(checking_.triage_options(options.user_rules));
+    return checking_.reporting.finish(check_files(read_all(store, expand_folders(paths_)), options, triage));
   }
 
  private:

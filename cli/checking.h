@@ -1,37 +1,47 @@
-// The options and the output that `assay fuzz` and `assay check` share.
+// The options and the output that `assay fuzz`, `assay check` and `assay report` share.
 #pragma once
 
+#include "backend/source/source.h"
 #include "cli/command.h"
 #include "fuzz/campaign/triage.h"
 
 namespace assay {
 
-class Checking {
+// How findings and totals are shown and judged.
+class Reporting {
  public:
   void declare(Options& options);
 
-  std::vector<const Target*> targets() const;  // All, unless some were named.
-  std::vector<SourceFile> read_rules();
-  unsigned jobs() const;
   bool count_rules() const { return count_rules_; }
-  TriageOptions triage_options();
-
+  TriageOptions triage_options();  // It saves nothing.
   // Redraws the progress line, if standard error is a terminal.
-  void show_progress(const CheckReport& report);
+  void show_progress(const CheckReport& counts, size_t findings);
+  void note(const std::string& text) const;
   Status finish(const CheckReport& report);
-
-  SourceStore store;
 
  private:
   void clear_progress() const;
 
-  std::vector<std::string> targets_;
-  std::vector<std::string> rule_paths_;
-  std::string out_ = "assay-out";
-  std::optional<uint64_t> jobs_;
+  std::string baseline_path_;
   bool json_ = false;
   bool count_rules_ = false;
   double progress_shown_at_ = -1;
+};
+
+// What is checked, and where its findings go.
+struct Checking {
+  void declare(Options& options);
+
+  unsigned jobs() const;
+  std::string folder() const { return out.empty() ? "assay-out" : out; }
+  // Saves each finding in the folder, with `assay check` as its replay.
+  TriageOptions triage_options(std::span<const SourceFile> rules);
+
+  std::vector<std::string> targets;
+  std::vector<std::string> rule_paths;
+  std::string out;
+  std::optional<uint64_t> job_count;
+  Reporting reporting;
 };
 
 }  // namespace assay

@@ -2,11 +2,14 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "backend/ir/text.h"
 #include "backend/source/output.h"
 #include "cli/command.h"
 #include "cli/shared_options.h"
-#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/file_check.h"
+#include "fuzz/campaign/replay_command.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/reduce/reducer.h"
 
@@ -62,7 +65,8 @@ class ReduceCommand : public Command {
     const FileCheckOptions options{.targets = find_targets(target_names_), .user_rules = read_all(store_, rule_paths_)};
     std::optional<Finding> finding = reduce_first_failure(file, options);
     if (!finding) throw InputError({path_}, "the compiler does not fail on this file, so there is nothing to reduce");
-    finding->replay = replay_command(output_path_.empty() ? "FILE" : output_path_, finding->target, rule_paths_);
+    finding->case_path = output_path_.empty() ? "FILE" : output_path_;
+    finding->replay = replay_command(finding->case_path, finding->target, rule_paths_);
     fmt::print(stderr, "{}", to_text(*finding));
     return finding->case_text;
   }

@@ -4,7 +4,7 @@
 #include "backend/ir/text.h"
 #include "cli/command.h"
 #include "cli/shared_options.h"
-#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/checker.h"
 #include "fuzz/exec/guest.h"
 
 namespace assay {

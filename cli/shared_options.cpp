@@ -1,6 +1,8 @@
 // Declares and reads the options that several subcommands take.
 #include "cli/shared_options.h"
 
+#include <charconv>
+
 #include "backend/ir/module.h"
 #include "backend/ir/verifier.h"
 #include "backend/target/target.h"
@@ -15,20 +17,20 @@ void declare_rules(Options& options, std::vector<std::string>& paths) {
   options.texts("--rules", paths, "A file of generic rules, tried before the built-in ones");
 }
 
-std::vector<SourceFile> read_all(SourceStore& store, const std::vector<std::string>& paths) {
-  std::vector<SourceFile> files;
-  for (const std::string& path : paths) files.push_back(store.read(path));
-  return files;
+void declare_shard(Options& options, std::string& text, const std::string& of_what) {
+  options.text("--shard", text, "I/N: take the Ith of N equal parts of the " + of_what + ", counting from 1");
 }
 
-std::vector<const Target*> find_targets(const std::vector<std::string>& names) {
-  std::vector<std::string_view> wanted(names.begin(), names.end());
-  if (wanted.empty()) wanted.assign(target_names().begin(), target_names().end());
-  std::vector<const Target*> targets;
-  for (const std::string_view name : wanted) {
-    if (std::ranges::count(targets, &find_target(name)) == 0) targets.push_back(&find_target(name));
-  }
-  return targets;
+Shard read_shard(const std::string& text) {
+  if (text.empty()) return {};
+  const char* end = text.data() + text.size();
+  uint32_t part = 0;
+  uint32_t parts = 0;
+  const char* slash = std::from_chars(text.data(), end, part).ptr;
+  const bool whole = slash != text.data() && *slash == '/' && std::from_chars(slash + 1, end, parts).ptr == end;
+  if (!whole || parts == 0 || part > parts) throw InputError("--shard: `" + text + "` is not I/N, with I from 1 to N");
+  // Job arrays count from 0 or from 1; either way the N shards are all different.
+  return {part % parts, parts};
 }
 
 const Target& default_target(const Module& module) {

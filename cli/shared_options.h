@@ -3,6 +3,7 @@
 
 #include "backend/source/source.h"
 #include "cli/options.h"
+#include "fuzz/campaign/settings.h"
 
 namespace assay {
 
@@ -11,8 +12,8 @@ struct Target;
 
 void declare_jobs(Options& options, std::optional<uint64_t>& jobs);
 void declare_rules(Options& options, std::vector<std::string>& paths);
-std::vector<SourceFile> read_all(SourceStore& store, const std::vector<std::string>& paths);
-std::vector<const Target*> find_targets(const std::vector<std::string>& names);  // All, unless some are named.
+void declare_shard(Options& options, std::string& text, const std::string& of_what);
+Shard read_shard(const std::string& text);
 // For interpreting the module: its own, or else one with 64-bit words, unless it is well typed only with 32.
 const Target& default_target(const Module& module);
 // For a command whose standard output is for a program to read. To be called before any thread starts.

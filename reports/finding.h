@@ -13,6 +13,8 @@ struct RuleReference {
   std::string file;
   uint32_t line = 0;
   std::string text;
+
+  auto operator<=>(const RuleReference&) const = default;
 };
 
 struct Finding {
@@ -24,12 +26,20 @@ struct Finding {
     Expectation,  // A `run` line and the interpreter disagree.
   };
 
+  enum class Status : uint8_t {
+    New,
+    Known,  // The baseline has its cause.
+    Fixed,  // Its case no longer fails.
+  };
+
   Kind kind = Kind::Miscompile;
+  Status status = Status::New;
   std::string target;
   std::string pass;  // Empty if unknown.
   std::optional<RuleReference> rule;
   std::string cause;   // The same for all findings of one fault. It has no path, line, seed or time in it.
   std::string origin;  // "seed 1, program 17", or a file and line.
+  uint64_t order = 0;  // The number of its program, or its place among the files.
   std::string detail;  // "f(1): expected false, got true"
 
   std::string case_name = "case.ssa";
@@ -43,7 +53,9 @@ struct Finding {
   uint64_t occurrences = 1;
 };
 
+inline constexpr std::string_view finding_kind_names[] = {"miscompile", "fault", "hang", "crash", "expectation"};
 std::string_view kind_name(Finding::Kind kind);
+std::string_view status_name(Finding::Status status);
 
 // A run is one input on one target.
 struct RunCounts {
@@ -60,10 +72,19 @@ struct RuleCount {
   uint64_t fired = 0;
 };
 
+std::vector<RuleCount> count_rules(const std::vector<RuleReference>& rules, const std::vector<uint64_t>& fired);
+
 struct CoverageReport {
   size_t passes = 0;
   size_t ops = 0;
   std::vector<std::string> idle_passes, idle_ops;
+};
+
+// A campaign's totals at one moment.
+struct Moment {
+  double seconds = 0;
+  uint64_t checks = 0;
+  uint64_t rules_fired = 0;
 };
 
 struct CheckReport {
@@ -73,16 +94,19 @@ struct CheckReport {
   RunCounts runs;
   double seconds = 0;
   std::vector<Finding> findings;
-  std::vector<RuleCount> rules;            // Only if asked for.
-  std::optional<CoverageReport> coverage;  // Likewise.
+  std::vector<RuleCount> rules;
+  std::optional<CoverageReport> coverage;                // Only if asked for.
+  std::map<std::string, std::vector<Moment>> histories;  // By campaign.
 
   uint64_t checks() const;
+  void add_counts(const CheckReport& other);  // All but the seed, the findings, the rules and the histories.
 };
 
+std::string headline(const Finding& finding);  // One line: the kind, the target, the pass and the rule's place.
 std::string to_text(const Finding& finding);
 std::string summary(const CheckReport& report);  // One line.
-std::string to_text(
-    const CheckReport& report);  // The counts that were asked for and the summary, without the findings.
-std::string to_json(const CheckReport& report);
+// The counts that were asked for and the summary, without the findings.
+std::string to_text(const CheckReport& report, bool with_rule_counts);
+std::string to_json(const CheckReport& report, bool with_rule_counts);
 
 }  // namespace assay

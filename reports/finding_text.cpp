@@ -1,6 +1,8 @@
 // Findings and totals, for a terminal.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "reports/finding.h"
 
 namespace assay {
@@ -18,45 +20,54 @@ std::string seen_at_work(std::string_view what, size_t total, const std::vector<
 
 }  // namespace
 
-std::string_view kind_name(Finding::Kind kind) {
-  constexpr std::string_view names[] = {"miscompile", "fault", "hang", "crash", "expectation"};
-  return names[static_cast<size_t>(kind)];
-}
-
-uint64_t CheckReport::checks() const {
-  uint64_t total = 0;
-  for (const auto& [target, count] : checks_by_target) total += count;
-  return total;
+std::string headline(const Finding& finding) {
+  const bool unmet = finding.kind == Finding::Kind::Expectation;
+  std::string text(unmet ? "unmet expectation" : kind_name(finding.kind));
+  if (!finding.target.empty()) text += " on " + finding.target;
+  if (!finding.pass.empty()) text += fmt::format(", in pass \"{}\"", finding.pass);
+  if (finding.rule) text += fmt::format(", by rule {}:{}", finding.rule->file, finding.rule->line);
+  return text;
 }
 
 std::string to_text(const Finding& finding) {
-  const bool unmet = finding.kind == Finding::Kind::Expectation;
-  std::string text = fmt::format("{} on {}", unmet ? "unmet expectation" : kind_name(finding.kind), finding.target);
-  if (!finding.pass.empty()) text += fmt::format(", in pass \"{}\"", finding.pass);
-  if (finding.rule)
-    text += fmt::format(", by rule {}:{}\n    {}", finding.rule->file, finding.rule->line, finding.rule->text);
+  std::string text = headline(finding);
+  if (finding.status != Finding::Status::New) text = fmt::format("{}: {}", status_name(finding.status), text);
+  if (finding.rule) text += "\n    " + finding.rule->text;
   text += fmt::format("\n  {}\n  from {}\n", finding.detail, finding.origin);
   if (finding.values < finding.original_values)
     text += fmt::format("  reduced from {} values to {}\n", finding.original_values, finding.values);
+  if (finding.case_path.empty()) return text + "  its case is not saved:\n" + finding.case_text;
   return text + fmt::format("  replay: {}\n", finding.replay);
 }
 
 std::string summary(const CheckReport& report) {
   const auto compared = static_cast<double>(report.runs.compared);
   const auto total = static_cast<double>(std::max<uint64_t>(report.runs.total(), 1));
-  return fmt::format("{}, {} in {:.1f} s ({:.0f}/s), {:.1f}% of {} compared, {}",
+  std::string settled;
+  for (const Finding::Status status : {Finding::Status::Known, Finding::Status::Fixed}) {
+    if (const auto count = std::ranges::count(report.findings, status, &Finding::status); count != 0)
+      settled += fmt::format(", {} {}", count, status_name(status));
+  }
+  return fmt::format("{}, {} in {:.1f} s ({:.0f}/s), {:.1f}% of {} compared, {}{}",
                      count_of(report.functions, "function"), count_of(report.checks(), "check"), report.seconds,
                      static_cast<double>(report.checks()) / std::max(report.seconds, 1e-3), 100 * compared / total,
-                     count_of(report.runs.total(), "run"), count_of(report.findings.size(), "finding"));
+                     count_of(report.runs.total(), "run"), count_of(report.findings.size(), "finding"), settled);
 }
 
-std::string to_text(const CheckReport& report) {
+std::string to_text(const CheckReport& report, bool with_rule_counts) {
   std::string text;
-  for (const auto& [rule, fired] : report.rules)
-    text += fmt::format("{}\t{}:{}\t{}\n", fired, rule.file, rule.line, rule.text);
+  if (with_rule_counts) {
+    for (const auto& [rule, fired] : report.rules)
+      text += fmt::format("{}\t{}:{}\t{}\n", fired, rule.file, rule.line, rule.text);
+  }
   if (const std::optional<CoverageReport>& coverage = report.coverage) {
     text += seen_at_work("passes", coverage->passes, coverage->idle_passes) +
             seen_at_work("ops", coverage->ops, coverage->idle_ops);
+  }
+  if (!report.rules.empty()) {
+    const size_t idle = std::ranges::count(report.rules, 0, &RuleCount::fired);
+    text += fmt::format("{} of {} rules fired{}\n", report.rules.size() - idle, report.rules.size(),
+                        idle == 0 || with_rule_counts ? "" : "; --rule-counts lists them");
   }
   return text + summary(report) + "\n";
 }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "backend/ir/alignment.h"
 #include "backend/ir/arena.h"
 #include "backend/source/source.h"
 
@@ -95,8 +96,6 @@ Type integer(int64_t size, bool is_signed) {
 
 namespace {
 
-int64_t round_up(int64_t size, int64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
 void check_size(int64_t size) {
   if (size > TypeTable::max_size) throw InputError("the type is larger than the limit of 1 GiB");
 }
@@ -108,11 +107,11 @@ void lay_out(TypeInfo& type, std::span<Field> fields) {
     int64_t alignment = 1;
     for (Field& field : fields) {
       alignment = std::max(alignment, field.type->alignment.*member);
-      field.offset.*member = round_up(size, field.type->alignment.*member);
+      field.offset.*member = align_up(size, field.type->alignment.*member);
       size = field.offset.*member + field.type->size.*member;
     }
     if (type.is(TypeKind::Struct) && size != 0 && fields.back().type->size.*member == 0) ++size;
-    type.size.*member = round_up(size, alignment);
+    type.size.*member = align_up(size, alignment);
     type.alignment.*member = alignment;
   }
   type.fields = fields;

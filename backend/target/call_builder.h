@@ -1,6 +1,7 @@
 // Lays out calls. A target states its convention as data, and overrides `place` for the rules that data cannot give.
 #pragma once
 
+#include "backend/ir/alignment.h"
 #include "backend/ops/op_table.h"
 #include "backend/target/abi.h"
 
@@ -64,7 +65,5 @@ class CallBuilder {
   std::vector<Piece>* pieces_ = nullptr;
   bool in_aggregate_ = false;
 };
-
-constexpr int64_t align_up(int64_t value, int64_t alignment) { return (value + alignment - 1) & -alignment; }
 
 }  // namespace assay

@@ -1,15 +1,20 @@
 // Checks a user's files: their `run` lines, and boundary inputs of every function.
+#include "fuzz/campaign/file_check.h"
+
 #include <fmt/core.h>
 
+#include <atomic>
+#include <chrono>
 #include <set>
 #include <utility>
 
 #include "backend/ir/text.h"
 #include "backend/source/threads.h"
-#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/backend_suspect.h"
 #include "fuzz/campaign/parts.h"
-#include "fuzz/campaign/totals.h"
+#include "fuzz/campaign/rule_census.h"
 #include "fuzz/campaign/turns.h"
+#include "fuzz/gen/generator.h"
 
 namespace assay {
 namespace {
@@ -47,7 +52,12 @@ class FileCheck {
   }
 
   CheckReport run(Triage& triage) {
-    Totals totals(subjects_);
+    const auto start = std::chrono::steady_clock::now();
+    CheckReport totals;
+    std::optional<RuleCensus> census;
+    std::vector<uint64_t> fired;
+    if (options_.count_rules) census.emplace(subjects_);
+    std::mutex mutex;
     std::atomic<size_t> next = 0;
     const auto work = [&](unsigned) {
       Checker checker(subjects_);
@@ -55,16 +65,29 @@ class FileCheck {
       for (size_t part = next++; part < parts_.size(); part = next++) {
         const CheckedPart checked = check_part(part, checker);
         report(part, checked.tally.failures, examiner, triage);
-        totals.add(checked.functions, checked.tally,
-                   [&](CheckReport&) { warn_of_unchecked(parts_[part].first, checked.tally); });
+        const std::scoped_lock lock(mutex);
+        totals.add_counts(counts_of(checked.tally, checked.functions, subjects_));
+        warn_of_unchecked(parts_[part].first, checked.tally);
       }
-      if (options_.count_rules) totals.add_rule_counts(checker);
+      const std::scoped_lock lock(mutex);
+      if (census) census->add_firings(checker, fired);
     };
     run_threads(std::min<size_t>(options_.jobs, parts_.size()), work, [&] {
       next = parts_.size();
       turns_.abandon();
     });
-    return totals.finish(triage.findings());
+    totals.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    totals.findings = triage.findings();
+    if (census) totals.rules = count_rules(census->rules(), fired);
+    return totals;
+  }
+
+  bool has_failure() {
+    Checker checker(subjects_);
+    for (size_t part = 0; part < parts_.size(); ++part) {
+      if (!check_part(part, checker).tally.failures.empty()) return true;
+    }
+    return false;
   }
 
   std::optional<Finding> reduce_first_failure() {
@@ -74,9 +97,9 @@ class FileCheck {
       for (const Failure& failure : checked.tally.failures) {
         if (failure.kind == Finding::Kind::Expectation) continue;
         Examiner examiner;
-        Diagnosis diagnosis = examiner.diagnose(failure, origin_of(part, failure));
-        examiner.reduce(diagnosis);
-        return diagnosis.finding;
+        Suspect suspect = examine(failure, origin_of(part, failure), part, examiner);
+        suspect.reduce(suspect.finding);
+        return suspect.finding;
       }
     }
     return {};
@@ -144,8 +167,9 @@ class FileCheck {
     for (const Failure& failure : failures) {
       const std::string group =
           is_unmet(failure) ? "" : fmt::format("{} {}", place_of(part, failure), failure.subject->target.name());
-      const bool reduces = !is_unmet(failure) && number++ < max_reductions;
-      triage.report(examiner.diagnose(failure, origin_of(part, failure)), group, part, reduces ? &examiner : nullptr);
+      Suspect suspect = examine(failure, origin_of(part, failure), part, examiner);
+      if (is_unmet(failure) || number++ >= max_reductions) suspect.reduce = nullptr;
+      triage.report(std::move(suspect), group);
     }
   }
 
@@ -173,6 +197,10 @@ class FileCheck {
 
 CheckReport check_files(std::span<const SourceFile> files, const FileCheckOptions& options, Triage& triage) {
   return FileCheck(files, options).run(triage);
+}
+
+bool has_failure(const SourceFile& file, const FileCheckOptions& options) {
+  return FileCheck({&file, 1}, options).has_failure();
 }
 
 std::optional<Finding> reduce_first_failure(const SourceFile& file, const FileCheckOptions& options) {

@@ -21,6 +21,9 @@ struct BatchResult {
   CheckReport counts;  // Of this batch alone, with no findings.
   // In order of program. Blame is costly, so each is worked out only when it is called.
   std::vector<std::function<Suspect()>> failures;
+  std::vector<uint64_t> fired;  // For each of the bench's rules.
+  // A rule and a program, for each rule that this tester had not seen fire before.
+  std::vector<std::pair<size_t, uint64_t>> first_firings;
 };
 
 // One for each thread. What it finds in a program depends on the campaign's settings and the program's number alone.
@@ -31,6 +34,8 @@ class Tester {
   virtual BatchResult test(std::span<const uint64_t> programs) = 0;
   // Whether a saved finding's case still fails.
   virtual bool still_fails(const Finding& finding) = 0;
+  // As .ssa text. Only a tester that reports first firings is asked.
+  virtual std::string source_of(uint64_t /*program*/) { return {}; }
 };
 
 // Threads share it.
@@ -42,6 +47,8 @@ class TestBench {
   // A shell command that shows the finding again, now that its case is saved at `case_path`.
   virtual std::string replay_command(const Finding& finding) const = 0;
   virtual std::map<std::string, std::string> tool_versions() const = 0;  // "go": "1.26.3"
+  virtual std::vector<RuleReference> rules() const { return {}; }        // Those whose firings are counted.
+  virtual std::optional<CoverageReport> coverage() const { return {}; }
 };
 
 }  // namespace assay

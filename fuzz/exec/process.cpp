@@ -37,21 +37,6 @@ constexpr std::string_view host_name = "riscv64";
   throw InputError(fmt::format("cannot start a guest: {}: {}", call, std::generic_category().message(errno)));
 }
 
-std::string find_emulator(const Target& target) {
-  if (target.name() == host_name) return "";
-  const char* variable = std::getenv("PATH");
-  const std::string_view folders = variable != nullptr ? variable : "/usr/local/bin:/usr/bin";
-  for (const std::string_view suffix : {"", "-static"}) {
-    for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
-      end = std::min(folders.find(':', start), folders.size());
-      std::string path = fmt::format("{}/{}{}", folders.substr(start, end - start), target.emulator, suffix);
-      if (access(path.c_str(), X_OK) == 0) return path;
-    }
-  }
-  throw InputError(fmt::format("running {} code needs {}, which is not on the PATH: install the package qemu-user",
-                               target.name(), target.emulator));
-}
-
 std::array<int, 2> make_sockets() {
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail("socketpair");
@@ -88,6 +73,21 @@ std::array<int, 2> make_sockets() {
 }
 
 }  // namespace
+
+std::string find_emulator(const Target& target) {
+  if (target.name() == host_name) return "";
+  const char* variable = std::getenv("PATH");
+  const std::string_view folders = variable != nullptr ? variable : "/usr/local/bin:/usr/bin";
+  for (const std::string_view suffix : {"", "-static"}) {
+    for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
+      end = std::min(folders.find(':', start), folders.size());
+      std::string path = fmt::format("{}/{}{}", folders.substr(start, end - start), target.emulator, suffix);
+      if (access(path.c_str(), X_OK) == 0) return path;
+    }
+  }
+  throw InputError(fmt::format("running {} code needs {}, which is not on the PATH: install the package qemu-user",
+                               target.name(), target.emulator));
+}
 
 Descriptor::Descriptor(int number, std::string_view source) : number_(number) {
   if (number < 0) fail(source);

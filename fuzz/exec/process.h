@@ -24,6 +24,9 @@ class Descriptor {
   int number_;
 };
 
+// The path of the target's emulator; empty if the host is the target. Raises InputError, naming the package.
+std::string find_emulator(const Target& target);
+
 // What every process of one guest starts from: its program, its emulator, and the memory it shares with the host.
 class GuestImage {
  public:

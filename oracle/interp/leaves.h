@@ -4,14 +4,13 @@
 #include <bit>
 #include <cstring>
 
+#include "backend/ir/alignment.h"
 #include "backend/ir/type.h"
 #include "backend/object/byte_order.h"
 
 namespace assay {
 
 constexpr uint64_t byte_mask(uint64_t bytes) { return bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << 8 * bytes) - 1; }
-constexpr uint64_t align_up(uint64_t value, uint64_t alignment) { return (value + alignment - 1) & -alignment; }
-
 constexpr bool is_nan(uint64_t bits, uint64_t bytes) {
   return bytes == 4 ? (bits & 0x7fffffff) > 0x7f800000 : bits << 1 > uint64_t{0x7ff} << 53;
 }
