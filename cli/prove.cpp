@@ -22,7 +22,7 @@ class ProveCommand : public Command {
     options.texts("FILE", paths_, "Rule files; without any, the built-in rules or the Go tree's");
     options.text("--target", target_, "The target whose ops the files use, or whose built-in rules to prove");
     options.text("--goroot", goroot_, "Prove this Go tree's rules, or the files against its ops and helpers");
-    options.list("--set", sets_, "Only these rule files or folders, such as generic,dec64");
+    options.list("--set", sets_, "Only these rule files or folders, such as generic,AMD64:900-920");
     options.duration("--timeout", timeout_, "CPU time for each query (10s)");
     options.number("--memory", megabytes_, 16, uint64_t{1} << 20, "Megabytes for each query (2048)");
     options.flag("--no-cache", no_cache_, "Neither read nor write the cache of verdicts");
@@ -74,7 +74,7 @@ class ProveCommand : public Command {
                                 &draft));
     }
     if (!paths_.empty()) return groups;
-    for (const std::string& set : sets_.empty() ? default_go_sets(tree) : sets_) {
+    for (const std::string& set : sets_.empty() ? tree.sets() : sets_) {
       // So that one command serves every release.
       const bool is_in_generic = (set == "divmod" || set == "divisible") && std::ranges::count(tree.sets(), set) == 0;
       if (!is_in_generic || std::ranges::count(sets_, "generic") == 0) groups.push_back(go_group(tree, set));

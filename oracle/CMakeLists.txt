@@ -9,7 +9,7 @@ find_library(Z3_LIBRARY z3 REQUIRED)
 target_include_directories(assay_oracle SYSTEM PUBLIC ${Z3_INCLUDE_DIR})
 target_link_libraries(assay_oracle PUBLIC assay::backend ${Z3_LIBRARY} PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
 
-file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go)
+file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go gotree/*.txt)
 assay_embed(assay_oracle go_tree_files ${PROJECT_SOURCE_DIR} ${go_tree_data})
 
 # Cached verdicts lapse when any code that could change one does.

@@ -19,8 +19,8 @@ bool may_make_nan(TermKind kind) { return kind >= TermKind::FloatAdd && kind <= 
 
 class MeaningLowering final : Setting {
  public:
-  MeaningLowering(Package& package, const Machine& machine, const OpInfo& op, Meaning& meaning)
-      : machine_(machine), op_(op), meaning_(meaning), graph_(meaning.graph), executor_(package, *this) {}
+  MeaningLowering(Package& package, const OpTable& ops, const Machine& machine, const OpInfo& op, Meaning& meaning)
+      : ops_(ops), machine_(machine), op_(op), meaning_(meaning), graph_(meaning.graph), executor_(package, *this) {}
 
   void lower() {
     executor_.start(graph_);
@@ -51,7 +51,11 @@ class MeaningLowering final : Setting {
   std::optional<Datum> predeclared(std::string_view name) override {
     if (name == "word" || name == "uword" || name == "ptr") return type_name(word(name == "word"));
     if (name == "wordBits") return untyped(8 * machine_.word_size);
-    return std::nullopt;
+    std::optional<Datum> number;
+    for (const Op op : name.starts_with("Op") ? ops_.find(name.substr(2)) : std::span<const Op>()) {
+      if (!ops_[op].is_block) number = untyped(static_cast<int64_t>(op));
+    }
+    return number;
   }
 
   std::optional<Datum> field(const Datum& owner, std::string_view name, Term /*index*/) override {
@@ -97,6 +101,7 @@ class MeaningLowering final : Setting {
     return executor_.run({.kind = NodeKind::Block, .at = at_, .a = &statement}, types_);
   }
 
+  const OpTable& ops_;
   const Machine& machine_;
   const OpInfo& op_;
   Meaning& meaning_;
@@ -129,7 +134,7 @@ struct Meanings::Cache {
     }
     Meaning meaning;
     try {
-      MeaningLowering(*package, machine, op, meaning).lower();
+      MeaningLowering(*package, ops, machine, op, meaning).lower();
     } catch (const Failure& failure) {
       throw InputError(locate(op, failure.at), fmt::format("in the meaning of {}: {}{}", op.name,
                                                            failure.unsupported ? "cannot use " : "", failure.cause));

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <utility>
 
 #include "backend/lang/term.h"
 #include "backend/source/embedded.h"
@@ -209,9 +210,12 @@ struct Package::Storage {
   void declare(const Declaration& declaration) {
     const auto [entry, is_new] = declarations.try_emplace(declaration.name, declaration);
     if (is_new) return;
-    const bool ambiguous = entry->second.layer == layer;
-    entry->second = declaration;
-    entry->second.ambiguous = ambiguous;
+    const Declaration hidden = std::exchange(entry->second, declaration);
+    entry->second.ambiguous = hidden.layer == layer;
+    // A host function may call the one that it hides.
+    if (hidden.origin == Origin::Foreign && declaration.origin == Origin::Host) {
+      declarations.try_emplace(qualify("tree", hidden.name), hidden);
+    }
   }
 
   std::pmr::monotonic_buffer_resource arena;

@@ -278,7 +278,9 @@ void RuleLowering::rename(const RuleSyntax& syntax) {
   ResultNode root{.op = resolve(to, dialect_ != nullptr ? Dialect::any_count : old_info.parameters.size()).op};
   const OpInfo& new_info = ops_[root.op];
   if (old_info.is_block || new_info.is_block) fail(from.at, "`...` is for values");
-  if (old_info.variadic || !takes(new_info, old_info.parameters.size())) {
+  // A call does not look at its arguments, so one of them stands for all.
+  const bool are_calls = dialect_ != nullptr && old_info.is_call() && new_info.is_call();
+  if ((old_info.variadic && !are_calls) || !takes(new_info, old_info.parameters.size())) {
     fail_unsupported(from.at, "`...` for any number of arguments");
   }
   if (old_info.aux_int && new_info.aux_int) {

@@ -61,6 +61,14 @@ int64_t read_number(Scanner& in) {
   return static_cast<int64_t>(negative ? 0 - value : value);
 }
 
+bool have_one_signature(const OpInfo& x, const OpInfo& y) {
+  const auto shape = [](const OpInfo& op) {
+    return std::tuple(op.is_block, op.parameters.size(), op.results.size(), op.aux,
+                      op.aux_int ? op.aux_int->operand : Operand::Any);
+  };
+  return shape(x) == shape(y);
+}
+
 bool takes_register(Operand operand) { return operand != Operand::Mem && operand != Operand::Flags; }
 
 }  // namespace
@@ -140,7 +148,7 @@ class OpTableReader {
     }
     auto& namesakes = table_.index_->ops[op.name];
     for (const Op other : namesakes) {
-      if (table_[other].is_block == is_block && table_[other].parameters.size() == op.parameters.size()) {
+      if (table_[other].position.file == op.position.file && have_one_signature(table_[other], op)) {
         in_.fail_at(0, fmt::format("{} is already defined, at {}", op.name, to_string(table_[other].position)));
       }
     }

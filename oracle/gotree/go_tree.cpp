@@ -18,15 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view generic = "generic";
 
-std::vector<SourceFile> own_files(std::string_view machine, std::string_view suffix) {
-  std::vector<SourceFile> files;
-  for (const SourceFile& file : go_tree_files()) {
-    const fs::path folder = fs::path(file.name).parent_path().filename();
-    if (folder == machine && file.name.ends_with(suffix)) files.push_back(file);
-  }
-  return files;
-}
-
 std::vector<std::string> file_names(const fs::path& folder) {
   std::vector<std::string> names;
   std::error_code error;
@@ -43,6 +34,13 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
+// The N of "go1.N".
+int release_of(std::string_view version) {
+  int release = 0;
+  std::from_chars(version.data() + 4, version.data() + version.size(), release);
+  return release;
+}
+
 std::string_view read_version(const fs::path& goroot, SourceStore& store) {
   if (std::error_code ignored; !fs::is_regular_file(goroot / "VERSION", ignored)) {
     throw InputError(fmt::format("{} is not a Go tree: it has no file VERSION", goroot.string()));
@@ -51,8 +49,7 @@ std::string_view read_version(const fs::path& goroot, SourceStore& store) {
   const size_t start = file.text.find("go1.");
   if (start == std::string_view::npos) throw InputError({file.name, 1, 1}, "expected a release, such as go1.26.3");
   const std::string_view version = file.text.substr(start, file.text.find_first_of(" \t\n", start) - start);
-  int release = 0;
-  std::from_chars(version.data() + 4, version.data() + version.size(), release);
+  const int release = release_of(version);
   if (release < GoTree::oldest_release || release > GoTree::newest_release) {
     throw InputError({file.name, 1, 1}, fmt::format("this is {}, but Assay reads Go 1.{} to 1.{}", version,
                                                     GoTree::oldest_release, GoTree::newest_release));
@@ -63,20 +60,21 @@ std::string_view read_version(const fs::path& goroot, SourceStore& store) {
 // The ops of one machine, or the generic ones alone, as the tree lists them.
 class MachineDialect final : public Dialect {
  public:
-  MachineDialect(std::string_view machine, const MachineDialect* base, const SourceFile& list,
-                 std::span<const SourceFile> helpers, std::span<const std::string> machines)
-      : table(base != nullptr ? &base->table : &generic_ops(), own_files(machine, ".ops")),
+  MachineDialect(std::string_view name, GoMachine description, const MachineDialect* base, const SourceFile& list,
+                 std::vector<SourceFile> helpers, std::span<const std::string> machines)
+      : machine(std::move(description)),
+        table(base != nullptr ? &base->table : &generic_ops(), machine.op_files),
         base_(base),
-        helpers_(helpers),
+        helpers_(std::move(helpers)),
         machines_(machines),
-        hosts_(own_files(machine, ".go")) {
+        hosts_(machine.host_files) {
     if (base != nullptr) {
-      prefix_ = machine;
+      prefix_ = name;
       hosts_.insert(hosts_.begin(), base->hosts_.begin(), base->hosts_.end());
     }
     for (ListedOp& op : read_op_list(list)) {
-      std::string name = op.name;
-      listed_.emplace(std::move(name), std::move(op));
+      std::string key = op.name;
+      listed_.emplace(std::move(key), std::move(op));
     }
   }
 
@@ -86,55 +84,64 @@ class MachineDialect final : public Dialect {
   std::span<const SourceFile> host_files() const override { return hosts_; }
 
   Found find_op(std::string_view name, size_t count) const override {
-    const auto [first, last] = listed_.equal_range(name);
-    for (auto entry = first; entry != last; ++entry) {
-      const ListedOp& op = entry->second;
-      const auto listed = static_cast<size_t>(op.argument_count);
-      if (count == any_count ? !op.is_block
-                             : op.argument_count < 0 || (op.is_block ? count >= listed : count == listed)) {
-        return meaning_of(op);
+    bool is_listed = false;
+    for (const MachineDialect* owner : {this, base_}) {
+      if (owner == nullptr) continue;
+      const auto [first, last] = owner->listed_.equal_range(name);
+      for (auto entry = first; entry != last; ++entry) {
+        const ListedOp& op = entry->second;
+        const auto listed = static_cast<size_t>(op.argument_count);
+        if (count == any_count ? !op.is_block
+                               : op.argument_count < 0 || (op.is_block ? count >= listed : count == listed)) {
+          return meaning_of(op, *owner);
+        }
+        is_listed = true;
       }
     }
-    if (base_ != nullptr && (first == last || base_->listed_.contains(name))) return base_->find_op(name, count);
-    return {.missing = first == last ? fmt::format("the op {}, which the tree does not list", name)
-                                     : fmt::format("the op {} with {} arguments", name, count)};
+    return {.missing = is_listed ? fmt::format("the op {} with {} arguments", name, count)
+                                 : fmt::format("the op {}, which the tree does not list", name)};
   }
 
   std::optional<uint16_t> op_number(std::string_view constant) const override {
     const std::string_view name = constant.substr(2);
-    bool exists = std::ranges::any_of(machines_, [&](const std::string& machine) { return name.starts_with(machine); });
+    bool exists = std::ranges::any_of(machines_, [&](const std::string& other) { return name.starts_with(other); });
+    size_t first_number = table.size();
     for (const MachineDialect* owner : {this, base_}) {
       if (owner == nullptr || !name.starts_with(owner->prefix_)) continue;
       const auto [first, last] = owner->listed_.equal_range(name.substr(owner->prefix_.size()));
       for (auto entry = first; entry != last; ++entry) {
         if (entry->second.is_block) continue;
-        if (const Found found = owner->meaning_of(entry->second); found.missing.empty())
+        if (const Found found = meaning_of(entry->second, *owner); found.missing.empty())
           return static_cast<uint16_t>(found.op);
         exists = true;
+        if (owner->base_ != nullptr) first_number = first_op_without_meaning;
       }
     }
     if (!exists) return std::nullopt;
     // An op without a meaning only has to differ from every other.
-    return unknown_numbers_.emplace(name, table.size() + unknown_numbers_.size()).first->second;
+    return unknown_numbers_.emplace(name, first_number + unknown_numbers_.size()).first->second;
   }
 
+  const GoMachine machine;
   const OpTable table;
 
  private:
-  Found meaning_of(const ListedOp& listed) const {
+  // Of the table's ops of that name, the last that fits. A machine may give a generic op a meaning of its own.
+  Found meaning_of(const ListedOp& listed, const MachineDialect& owner) const {
+    const size_t first_own = owner.base_ != nullptr ? base_->table.size() : 0;
+    const std::span<const Op> namesakes = table.find(listed.name);
     std::string difference;
-    for (const Op op : table.find(listed.name)) {
-      if (base_ != nullptr && static_cast<size_t>(op) < base_->table.size()) continue;
-      difference = listed.difference_from(table[op]);
-      if (difference.empty()) return {op, "", listed.default_type, listed.aux_int_type()};
+    for (auto op = namesakes.rbegin(); op != namesakes.rend() && static_cast<size_t>(*op) >= first_own; ++op) {
+      difference = listed.difference_from(table[*op]);
+      if (difference.empty()) return {*op, "", listed.default_type, listed.aux_int_type()};
     }
     return {.missing = difference.empty()
-                           ? fmt::format("the op {}{}, which has no meaning yet", prefix_, listed.name)
-                           : fmt::format("the op {}{}, which in this tree {}", prefix_, listed.name, difference)};
+                           ? fmt::format("the op {}{}, which has no meaning yet", owner.prefix_, listed.name)
+                           : fmt::format("the op {}{}, which in this tree {}", owner.prefix_, listed.name, difference)};
   }
 
   const MachineDialect* base_;
-  std::span<const SourceFile> helpers_;
+  std::vector<SourceFile> helpers_;
   std::span<const std::string> machines_;
   std::vector<SourceFile> hosts_;
   std::string prefix_;
@@ -176,11 +183,19 @@ struct GoTree::State {
     if (helpers.empty()) read_helpers();
     const MachineDialect* base = machine == generic ? nullptr : &dialect(generic);
     const SourceFile list = store.read((rules / fmt::format("{}Ops.go", machine)).string());
-    return dialects.try_emplace(std::string(machine), machine, base, list, helpers, machines).first->second;
+    GoMachine description = describe_go_machine(machine, release_of(version));
+    std::vector<SourceFile> all_helpers = helpers;
+    for (const std::string_view path : description.helper_paths)
+      all_helpers.push_back(store.read((root / path).string()));
+    return dialects
+        .try_emplace(std::string(machine), machine, std::move(description), base, list, std::move(all_helpers),
+                     machines)
+        .first->second;
   }
 
   SourceStore& store;
   std::string_view version;
+  fs::path root;
   fs::path package;
   fs::path rules;
   std::vector<std::string> sets;
@@ -189,7 +204,8 @@ struct GoTree::State {
   std::map<std::string, MachineDialect, std::less<>> dialects;
 };
 
-GoTree::GoTree(const std::string& goroot, SourceStore& store) : state_(new State{store, read_version(goroot, store)}) {
+GoTree::GoTree(const std::string& goroot, SourceStore& store)
+    : state_(new State{store, read_version(goroot, store), goroot}) {
   State& state = *state_;
   state.package = fs::path(goroot) / "src/cmd/compile/internal/ssa";
   state.rules = state.package / (is_folder(state.package / "_gen") ? "_gen" : "gen");
@@ -212,6 +228,7 @@ std::string_view GoTree::version() const { return state_->version; }
 const std::vector<std::string>& GoTree::sets() const { return state_->sets; }
 bool GoTree::is_generic(std::string_view set) const { return state_->machine_of(set) == generic; }
 const OpTable& GoTree::ops(std::string_view set) { return state_->dialect(state_->machine_of(set)).table; }
+const GoMachine& GoTree::machine(std::string_view set) { return state_->dialect(state_->machine_of(set)).machine; }
 
 std::vector<Rule> GoTree::read(std::string_view set) {
   state_->machine_of(set);  // An unknown set is a better message than a missing file.

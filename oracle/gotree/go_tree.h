@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/lang/rule.h"
+#include "oracle/gotree/go_machine.h"
 
 namespace assay {
 
@@ -20,6 +21,7 @@ class GoTree {
   // These raise InputError for a set that the tree does not have.
   bool is_generic(std::string_view set) const;  // Whether its rules name no machine's ops.
   const OpTable& ops(std::string_view set);     // The generic ops, Go's further ones, and then the machine's.
+  const GoMachine& machine(std::string_view set);
   std::vector<Rule> read(std::string_view set);
   std::vector<Rule> read(std::string_view set, const SourceFile& draft);  // As if the draft were in that set.
 
@@ -27,8 +29,5 @@ class GoTree {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-// The .ops and .go files in the folders of oracle/gotree/: generic/, and one for each machine, named as Go names it.
-std::span<const SourceFile> go_tree_files();
 
 }  // namespace assay

@@ -41,6 +41,10 @@ constexpr AuxForm aux_forms[] = {
     {"CCop", Operand::UInt16, AuxKind::None, "Op"},
     {"FlagConstant", Operand::UInt8, AuxKind::None, "flagConstant"},
     {"ARM64BitField", Operand::Int16, AuxKind::None, "arm64BitField"},
+    {"S390XCCMask", Operand::UInt8, AuxKind::None, "maskAux"},
+    {"S390XCCMaskInt8", Operand::Int16, AuxKind::None, "maskAndInt8"},
+    {"S390XCCMaskUint8", Operand::Int16, AuxKind::None, "maskAndUint8"},
+    {"S390XRotateParams", Operand::Int32, AuxKind::None, "rotationAux"},
 };
 
 const AuxForm* find_aux_form(std::string_view name) {
@@ -134,6 +138,8 @@ std::string_view ListedOp::aux_int_type() const {
 
 std::string ListedOp::difference_from(const OpInfo& op) const {
   if (is_block != op.is_block) return is_block ? "is a block" : "is not a block";
+  // A call is an uninterpreted effect, whatever its arguments and aux.
+  if (op.is_call()) return "";
   if (argument_count != (op.variadic ? -1 : std::ssize(op.parameters))) {
     return argument_count < 0 ? "takes any number of arguments" : fmt::format("takes {} arguments", argument_count);
   }
@@ -141,12 +147,16 @@ std::string ListedOp::difference_from(const OpInfo& op) const {
   if (commutative && !op.commutative) return "is commutative";
   const AuxForm* form = find_aux_form(aux);
   const std::optional<Operand> integer = op.aux_int ? std::optional(op.aux_int->operand) : std::nullopt;
-  // A call is an uninterpreted effect, whatever its aux.
-  if (!op.is_call() && (form == nullptr || form->integer != integer || form->other != op.aux)) {
+  if (form == nullptr || form->integer != integer || form->other != op.aux) {
     return aux.empty() ? "has no aux" : fmt::format("has the aux {}", aux);
   }
   if (default_type == "typ.Void" && !op.results.empty()) return "has no result";
+  if (op.name == "NilCheck" && op.results.empty() && default_type.empty()) return "gives its argument";
   if (default_type == "typ.Mem" && op.results != std::vector{Operand::Mem}) return "gives memory";
+  const bool gives_pair = default_type.starts_with("types.NewTuple");
+  if (op.structure == Structure::None && !default_type.empty() && gives_pair != (op.results.size() == 2)) {
+    return gives_pair ? "gives two results" : "gives one result";
+  }
   return "";
 }
 

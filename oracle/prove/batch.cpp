@@ -20,9 +20,9 @@ std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group) {
   return covers;
 }
 
-Examination examine(Prover& prover, const RuleReport& report, const Theory& theory, std::span<const Cover> covers) {
-  const Rule& rule = *report.rule;
-  Examination examination{prover.prove(rule, theory, report.name, covers)};
+Examination examine(Prover& prover, const Rule& rule, const Theory& theory, std::string_view name,
+                    std::span<const Cover> covers) {
+  Examination examination{prover.prove(rule, theory, name, covers)};
   const Verdict verdict = examination.proof.verdict;
   if (covers.empty() || verdict == Verdict::Vacuous || verdict == Verdict::Unsupported ||
       !prover.is_shadowed(rule, theory, covers)) {
@@ -42,6 +42,64 @@ Examination examine(Prover& prover, const RuleReport& report, const Theory& theo
   return examination;
 }
 
+// What is known of a rule, now that it has been tried under the premise too.
+Proof given_premise(Proof alone, const Premise& premise, Proof proof) {
+  if (proof.verdict == Verdict::Vacuous || proof.verdict == Verdict::Unsupported) return alone;
+  proof.crash = alone.crash;
+  if (proof.verdict == Verdict::Proved || proof.verdict == Verdict::Assumed) {
+    std::ranges::copy(premise.conventions, std::back_inserter(proof.contracts));
+    if (premise.facts.empty()) return proof;
+    proof.verdict = Verdict::Assumed;
+    proof.reason = premise.facts + (proof.reason.empty() ? "" : "; and " + proof.reason);
+  } else if (proof.verdict == Verdict::Unknown && alone.verdict == Verdict::Refuted && !premise.facts.empty()) {
+    proof.reason = fmt::format("it is wrong unless {}; then, {}", premise.facts, proof.reason);
+  }
+  return proof;
+}
+
+// One for each thread.
+class RuleExaminer {
+ public:
+  RuleExaminer(const ProverOptions& options, ProofCache* cache) : prover_(options), cache_(cache) {}
+
+  void fill(RuleReport& report, const RuleGroup& group) {
+    const Theory& theory = *group.theory;
+    const std::vector<Cover> covers = earlier_covers(*report.rule, group);
+    Examination examination = recall(*report.rule, theory, report.name, covers);
+    report.proof = std::move(examination.proof);
+    for (const uint32_t cover : examination.shadowing_covers) {
+      const uint32_t line = covers[cover].rule->position.line;
+      if (std::ranges::count(report.shadowed_by, line) == 0) report.shadowed_by.push_back(line);
+    }
+    const auto premises = group.premises.find(report.rule - group.rules.data());
+    if (premises == group.premises.end()) return;
+    for (const Premise& premise : premises->second) {
+      if (report.proof.verdict != Verdict::Refuted && report.proof.verdict != Verdict::Unknown) break;
+      const Theory* narrowed = &theory;
+      if (~premise.used_bits != 0) {
+        Conventions conventions = theory.conventions;
+        conventions.used_bits = premise.used_bits;
+        narrowed = &narrowed_.emplace_back(theory.ops, theory.machines, conventions);
+      }
+      report.proof = given_premise(std::move(report.proof), premise,
+                                   recall(premise.rule, *narrowed, report.name + ".premise", covers).proof);
+    }
+  }
+
+ private:
+  Examination recall(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers) {
+    const std::string key = cache_ != nullptr && rule.unsupported.empty() ? cache_->key(rule, theory, covers) : "";
+    if (std::optional<Examination> known = key.empty() ? std::nullopt : cache_->find(key)) return std::move(*known);
+    Examination examination = examine(prover_, rule, theory, name, covers);
+    if (!key.empty()) cache_->store(key, examination);
+    return examination;
+  }
+
+  Prover prover_;
+  ProofCache* cache_;
+  std::deque<Theory> narrowed_;
+};
+
 }  // namespace
 
 std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const BatchOptions& options) {
@@ -50,10 +108,11 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
   std::map<std::string, unsigned> name_uses;
   for (const RuleGroup& group : groups) {
     for (const Rule& rule : group.rules) {
+      if (rule.position.line < group.first_line || rule.position.line > group.last_line) continue;
       std::string name =
           fmt::format("{}-{}", std::filesystem::path(rule.position.file).stem().string(), rule.position.line);
       if (const unsigned uses = ++name_uses[name]; uses > 1) name += fmt::format("-{}", uses);
-      reports.push_back({&rule, std::move(name)});
+      reports.push_back({&rule, std::move(name), group.theory->conventions.go ? rule_digest(rule) : ""});
       owners.push_back(&group);
     }
   }
@@ -64,24 +123,11 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
   std::mutex progress_mutex;
   size_t done = 0;
   const auto work = [&](unsigned) {
-    Prover prover(options.prover);
+    RuleExaminer examiner(options.prover, cache ? &*cache : nullptr);
     for (size_t i = next++; i < reports.size(); i = next++) {
       const double start = thread_seconds();
-      RuleReport& report = reports[i];
-      const Theory& theory = *owners[i]->theory;
-      const std::vector<Cover> covers = earlier_covers(*report.rule, *owners[i]);
-      const std::string key = cache && report.rule->unsupported.empty() ? cache->key(*report.rule, theory, covers) : "";
-      std::optional<Examination> examination = key.empty() ? std::nullopt : cache->find(key);
-      if (!examination) {
-        examination = examine(prover, report, theory, covers);
-        if (!key.empty()) cache->store(key, *examination);
-      }
-      report.proof = std::move(examination->proof);
-      for (const uint32_t cover : examination->shadowing_covers) {
-        const uint32_t line = covers[cover].rule->position.line;
-        if (std::ranges::count(report.shadowed_by, line) == 0) report.shadowed_by.push_back(line);
-      }
-      report.seconds = thread_seconds() - start;
+      examiner.fill(reports[i], *owners[i]);
+      reports[i].seconds = thread_seconds() - start;
       const std::scoped_lock lock(progress_mutex);
       if (options.progress) options.progress(++done, reports.size());
     }

@@ -19,6 +19,7 @@ struct RuleReport {
   const Rule* rule = nullptr;
   std::string
       name;  // Fit for a file name, and no other report's: "generic-12", or for later expansions "generic-12-2".
+  std::string digest;  // Of one of Go's rules: what an entry of assumed.txt knows it by.
   Proof proof;
   std::vector<uint32_t> shadowed_by;  // The lines of earlier rules that leave this one nothing to match.
   double seconds = 0;                 // Of CPU time.

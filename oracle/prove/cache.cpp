@@ -11,8 +11,8 @@
 
 namespace assay {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proof, verdict, reason, contracts, counterexample, case_text, case_target, crash,
-                                   timed_out)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Proof, verdict, reason, contracts, holds_for, counterexample, case_text, case_target,
+                                   crash, timed_out)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Examination, proof, shadowing_covers)
 
 namespace {
@@ -26,6 +26,14 @@ std::string describe_numbers(const Numbers& numbers) {
   std::string text;
   for (const auto number : numbers) text += std::to_string(static_cast<uint64_t>(number)) + " ";
   return text + "\n";
+}
+
+std::string describe_machines(const Theory& theory) {
+  std::string text;
+  for (const Machine& machine : theory.machines) {
+    text += fmt::format("{} {} {} {}\n", machine.word_size, machine.big_endian, machine.unaligned_access, machine.arch);
+  }
+  return text;
 }
 
 }  // namespace
@@ -53,7 +61,7 @@ ProofCache::ProofCache(const std::filesystem::path& folder, const ProverOptions&
 
 std::string ProofCache::op_digest(Op op, const Theory& theory) {
   const std::scoped_lock lock(mutex_);
-  std::string& known = op_digests_[{&theory, op}];
+  std::string& known = op_digests_[{&theory.ops, describe_machines(theory), op}];
   if (!known.empty()) return known;
   const OpInfo& info = theory.ops[op];
   std::string text = fmt::format("{} {} {} {} {} {} {} {} {} {} {}\n", info.name, is_generic(op),
@@ -92,12 +100,11 @@ std::string ProofCache::describe(const Rule& rule, const Theory& theory) {
 
 std::string ProofCache::key(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {
   const Conventions& conventions = theory.conventions;
-  std::string text = fmt::format("{}\n{} {} {} {}\n", versions_, static_cast<int>(conventions.values),
-                                 conventions.decomposed, conventions.lowering, conventions.go);
-  for (const Machine& machine : theory.machines) {
-    text += fmt::format("{} {} {} {}\n", machine.word_size, machine.big_endian, machine.unaligned_access, machine.arch);
-  }
-  text += describe(rule, theory);
+  std::string text = fmt::format("{}\n{} {} {} {} {} {} {}\n", versions_, static_cast<int>(conventions.values),
+                                 conventions.decomposed, conventions.lowering, conventions.go, conventions.whole_bools,
+                                 conventions.reloads_with_zeros, conventions.used_bits);
+  for (const Op op : theory.ops.find(flags_comparison)) text += op_digest(op, theory);
+  text += describe_machines(theory) + describe(rule, theory);
   for (const Cover& cover : covers) text += describe(*cover.rule, theory) + describe_numbers(cover.nodes);
   return digest(text);
 }

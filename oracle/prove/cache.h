@@ -40,7 +40,7 @@ class ProofCache {
   const ProverOptions& options_;
   std::string versions_;
   std::mutex mutex_;
-  std::map<std::pair<const Theory*, Op>, std::string> op_digests_;
+  std::map<std::tuple<const OpTable*, std::string, Op>, std::string> op_digests_;  // By the machines too.
 };
 
 }  // namespace assay

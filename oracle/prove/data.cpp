@@ -41,10 +41,11 @@ Datum Data::variable(Cell type, Term name) {
   if (width == 0) return {Form::Bytes, type, scene_.variable(0, "value", name)};
   Term value = scene_.variable(width, "value", name);
   if (types_.is_within(type, only(Sort::Bool))) {
-    const Term byte = logic_.fit(scene_.variable(1, "value", name), 8);
-    value = width == 8 ? byte : logic_.binary(TermKind::Concat, scene_.variable(width - 8, "value", name), byte);
+    const unsigned own = bool_width();
+    const Term low = logic_.fit(scene_.variable(1, "value", name), own);
+    value = width == own ? low : logic_.binary(TermKind::Concat, scene_.variable(width - own, "value", name), low);
   } else if ((types_.sorts(type) & only(Sort::Bool)) != 0) {
-    scene_.note(logic_.implies(types_.test(type, only(Sort::Bool)), is_valid_bool(logic_.fit(value, 8))));
+    scene_.note(logic_.implies(types_.test(type, only(Sort::Bool)), is_valid_bool(logic_.fit(value, bool_width()))));
   }
   return {Form::Bits, type, value};
 }
@@ -120,11 +121,15 @@ Term Data::bits(const Datum& value, unsigned width) {
     throw Unmodelled{"a value that is no scalar, used as one"};
   }
   const unsigned own = logic_.width(term);
-  if (own >= width) return logic_.fit(term, width);
+  if (own >= width || (own == 8 && is_whole_bool(value.type))) return logic_.fit(term, width);
   return logic_.binary(TermKind::Concat, logic_.fit(scene_.variable(64 - own, "above", term), width - own), term);
 }
 
-Term Data::is_valid_bool(Term byte) { return logic_.equal(logic_.bits_at(byte, 1, 7), 0); }
+Term Data::is_valid_bool(Term bits) { return logic_.equal(logic_.bits_at(bits, 1, logic_.width(bits) - 1), 0); }
+
+bool Data::is_whole_bool(Cell type) const {
+  return scene_.conventions.whole_bools && types_.is_within(type, only(Sort::Bool));
+}
 
 Term Data::type_mask(Cell type, unsigned width) {
   const Term size = types_.size(type);
@@ -132,12 +137,15 @@ Term Data::type_mask(Cell type, unsigned width) {
   for (unsigned bytes = 1; 8 * bytes < width; bytes *= 2) {
     mask = logic_.select(logic_.equal(size, bytes), logic_.constant(width, (uint64_t{1} << 8 * bytes) - 1), mask);
   }
-  return mask;
+  if (!scene_.conventions.whole_bools) return mask;
+  return logic_.select(types_.test(type, only(Sort::Bool)), logic_.constant(width, ~uint64_t{0}), mask);
 }
 
 Term Data::reload(Term bits, Cell type) {
   const unsigned width = logic_.width(bits);
-  const Term is_signed = types_.test(type, scene_.sort_table.where([](Type example) { return example->is_signed(); }));
+  const SortSet signed_sorts = scene_.sort_table.where([](Type example) { return example->is_signed(); });
+  const Term is_signed =
+      scene_.conventions.reloads_with_zeros ? logic_.boolean(false) : types_.test(type, signed_sorts);
   Term result = bits;
   for (unsigned bytes = 1; 8 * bytes < width; bytes *= 2) {
     const Term low = logic_.fit(bits, 8 * bytes);
@@ -147,14 +155,22 @@ Term Data::reload(Term bits, Cell type) {
   return result;
 }
 
+Datum Data::spill(const Datum& value) {
+  if (value.form != Form::Bits || !types_.is_within(value.type, sorts::integral)) return value;
+  Datum seen = value;
+  seen.term = reload(bits(value, std::max(logic_.width(value.term), scene_.word_bits)), value.type);
+  return seen;
+}
+
 Datum Data::disturb(const Datum& value, Term name) {
   if (!scene_.conventions.in_registers() || value.form != Form::Bits || !types_.is_within(value.type, sorts::scalars))
     return value;
   Datum seen = value;
   const unsigned width = logic_.width(value.term);
-  if (scene_.conventions.values == Conventions::Values::WholeRegisters && !types_.is(value.type, sorts::floats)) {
+  const bool only_spills = scene_.conventions.values == Conventions::Values::WholeRegisters || scene_.conventions.go;
+  if (only_spills && !types_.is(value.type, sorts::floats)) {
     const Term whole = bits(value, std::max(width, scene_.word_bits));
-    seen.term = logic_.select(scene_.variable(1, "spilled", name), reload(whole, value.type), whole);
+    seen.term = logic_.select(scene_.variable(1, "spilled", name), spill(value).term, whole);
   } else if (const unsigned own = known_width(value.type)) {
     // Whoever reads more than is left gets junk.
     if (own < width)
@@ -168,12 +184,28 @@ Datum Data::disturb(const Datum& value, Term name) {
   return seen;
 }
 
-Term Data::bits_differ(const Datum& wanted, const Datum& found) {
+// The bits that `wanted` leaves undefined may as well be those of `found`.
+Term Data::flags_differ(Op comparison, const Datum& wanted, const Datum& found) {
+  const Term theirs = bits(found, 64), free = wanted.undefined == Term::None ? scene_.number(0) : wanted.undefined;
+  const Term ours = logic_.either(logic_.both(bits(wanted, 64), logic_.negation(free)), logic_.both(theirs, free));
+  const Meaning& meaning = scene_.meanings.of(comparison);
+  const auto argument = [&](const TermNode& node, std::span<const Term>) {
+    return node.kind != TermKind::Input ? Term::None : node.immediate == Meaning::first_argument ? ours : theirs;
+  };
+  return logic_.negation(logic_.import(meaning.graph, meaning.results, argument)[0]);
+}
+
+Term Data::bits_differ(const Datum& wanted, const Datum& found, bool whole) {
+  if (types_.is_within(wanted.type, only(Sort::Flags))) {
+    const std::span<const Op> comparisons = scene_.theory.ops.find(flags_comparison);
+    if (!comparisons.empty()) return flags_differ(comparisons.back(), wanted, found);
+  }
   unsigned width = wanted.form == Form::Bits ? logic_.width(wanted.term) : scalar_width(wanted.type);
-  const bool is_scalar = types_.is_within(wanted.type, sorts::scalars);
-  const bool at_type_width =
-      is_scalar && (scene_.conventions.values == Conventions::Values::Registers ||
-                    (scene_.conventions.in_registers() && types_.is(wanted.type, sorts::floats)));
+  whole |= is_whole_bool(wanted.type);
+  if (whole) width = scene_.word_bits;
+  const bool at_type_width = !whole && types_.is_within(wanted.type, sorts::scalars) &&
+                             (scene_.conventions.values == Conventions::Values::Registers ||
+                              (scene_.conventions.in_registers() && types_.is(wanted.type, sorts::floats)));
   if (at_type_width && (wanted.free_nan || known_width(wanted.type) != 0))
     width = std::min(width, scalar_width(wanted.type));
 
@@ -189,8 +221,8 @@ Term Data::bits_differ(const Datum& wanted, const Datum& found) {
   return logic_.both(different, logic_.negation(logic_.both(logic_.is_nan(x), logic_.is_nan(y))));
 }
 
-Term Data::differs(const Datum& wanted, const Datum& found) {
-  if (wanted.form == Form::Bits || found.form == Form::Bits) return bits_differ(wanted, found);
+Term Data::differs(const Datum& wanted, const Datum& found, bool whole) {
+  if (wanted.form == Form::Bits || found.form == Form::Bits) return bits_differ(wanted, found, whole);
   if (wanted.form == Form::Parts || found.form == Form::Parts) {
     Term any = logic_.boolean(false);
     for (size_t i = 0; i < std::max(wanted.parts.size(), found.parts.size()); ++i) {

@@ -38,19 +38,24 @@ class Data {
   // The low bits of a scalar, with junk above them if it has too few.
   Term bits(const Datum& value, unsigned width);
   unsigned scalar_width(Cell type);
-  Term is_valid_bool(Term byte);
+  Term is_valid_bool(Term bits);
+  unsigned bool_width() const { return scene_.conventions.whole_bools ? scene_.word_bits : 8; }
   // The register as a user may find it: with junk above its type or, for whole registers, perhaps reloaded.
   Datum disturb(const Datum& value, Term name);
   Term reload(Term bits, Cell type);
+  Datum spill(const Datum& value);  // A value in an integer register is reloaded; any other stays as it is.
 
   // Satisfiable where `found` is not a value that `wanted` may be. Only for use unnegated.
-  Term differs(const Datum& wanted, const Datum& found);
+  // With `whole`, a register is compared above its type too.
+  Term differs(const Datum& wanted, const Datum& found, bool whole = false);
 
  private:
   unsigned known_width(Cell type) const;
   Term type_mask(Cell type, unsigned width);
   Term is_padding(Cell type, Term index);
-  Term bits_differ(const Datum& wanted, const Datum& found);
+  Term bits_differ(const Datum& wanted, const Datum& found, bool whole);
+  Term flags_differ(Op comparison, const Datum& wanted, const Datum& found);
+  bool is_whole_bool(Cell type) const;
   Term child_name(Term name, Term index) { return scene_.variable(1, "name", name, index); }
 
   Scene& scene_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "backend/ir/signature.h"
+#include "oracle/prove/fusion.h"
 #include "oracle/smt/linear.h"
 
 namespace assay::proving {
@@ -153,6 +154,10 @@ Datum Encoder::evaluate_new(size_t index) {
   value = {.op = node.op, .side = Side::Result, .aux_int = import(node.aux_int), .aux = import(node.aux)};
   value.name = scene.variable(1, "result", index);
   value.type = new_value_type(node, value);
+  if (index + 1 < rule.result.size() && node.type != Term::None) {
+    has_open_inner_type_ |= std::ranges::any_of(rule.graph.reachable({&node.type, 1}),
+                                                [&](Term term) { return rule.graph[term].kind == TermKind::Input; });
+  }
   std::vector<Datum> arguments;
   for (const uint16_t argument : node.args) {
     arguments.push_back(result_as_seen(argument, scene.variable(1, "use", index, arguments.size())));
@@ -173,8 +178,28 @@ Datum Encoder::evaluate_new(size_t index) {
                                       : semantics.apply(value, arguments, result_effects);
 }
 
-// The match may be run exactly, or with its inner values as the result sees them; the result must agree with one.
-Term Encoder::root_differs() {
+Datum Encoder::wanted_root(Run run, const Datum& found) {
+  Datum wanted = match.value(0, run);
+  if (!scene.conventions.go || wanted.form != Form::Bits) return wanted;
+  if (const uint64_t unused = ~scene.conventions.used_bits; unused != 0) {
+    const Term mask = logic_.constant(logic_.width(wanted.term), unused);
+    wanted.undefined =
+        wanted.undefined == Term::None ? mask : logic_.either(logic_.fit(wanted.undefined, logic_.width(mask)), mask);
+  }
+  const auto rounds = [&](const MatchNode& node) {
+    return scene.theory.ops[node.op].name.find("Round") != std::string::npos;
+  };
+  if (scene.conventions.in_registers() && found.form == Form::Bits && has_fused_sum(logic_, found.term) &&
+      std::ranges::none_of(rule.match, rounds)) {
+    const Term unfused = std::exchange(wanted.term, fuse_sums(logic_, wanted.term));
+    if (wanted.term != unfused) scene.contracts.emplace("x*y + z may be fused");
+  }
+  return wanted;
+}
+
+// The match may be run exactly, or with its inner values as the result sees them; the result must agree with one. A
+// new value with a matched one's type loses no more in a spill than that one would have.
+Term Encoder::root_differs(bool whole) {
   const size_t last = rule.result.size() - 1;
   Datum found = result_values[last];
   typing.check_replacement(match.type(0), found.type);
@@ -186,10 +211,11 @@ Term Encoder::root_differs() {
     found = result_as_seen(last, scene.variable(1, "last use"));
 
   Term differs = logic_.boolean(true);
-  for (const Run run : {Run::Exact, Run::Disturbed}) {
-    if (run == Run::Disturbed && !reuses_inner_value_) break;
-    Datum wanted = match.value(0, run);
-    differs = logic_.both(differs, data.differs(wanted, found));
+  for (const Run run : {Run::Exact, Run::Disturbed, Run::Spilled}) {
+    if (run == Run::Disturbed && !reuses_inner_value_) continue;
+    if (run == Run::Spilled && !(has_open_inner_type_ && scene.conventions.is_go_machine())) continue;
+    Datum wanted = wanted_root(run, found);
+    differs = logic_.both(differs, data.differs(wanted, found, whole));
     if (scene.conventions.values == Conventions::Values::WholeRegisters &&
         types.is_within(wanted.type, sorts::integral)) {
       wanted.term = data.reload(data.bits(wanted, scene.word_bits), wanted.type);
@@ -199,6 +225,20 @@ Term Encoder::root_differs() {
   }
   assume_effects();
   return differs;
+}
+
+void Encoder::require_root() {
+  const Term differs = root_differs(false);
+  require_effects();
+  Obligation root{scene.theory.ops[match.op(0)].is_block ? "the result takes the other branch" : "the result differs",
+                  differs};
+  const Datum& wanted = match.value(0);
+  if (scene.conventions.is_go_machine() && wanted.form == Form::Bits && types.is_within(wanted.type, sorts::integral)) {
+    root.failure_in_register = scene.conventions.values == Conventions::Values::WholeRegisters ? differs
+                               : logic_.width(wanted.term) < scene.word_bits                   ? logic_.boolean(true)
+                                                                                               : root_differs(true);
+  }
+  if (!logic_.is_false(differs) || root.failure_in_register != Term::None) obligations_.push_back(std::move(root));
 }
 
 void Encoder::require_effects() {
@@ -254,10 +294,7 @@ std::vector<Obligation> Encoder::obligations() {
       reuses_inner_value_ |= is_disturbed;
       result_values.push_back(match.as_seen(*reused, is_disturbed ? Run::Disturbed : Run::Exact));
     }
-    const Term differs = root_differs();
-    require_effects();
-    require(scene.theory.ops[match.op(0)].is_block ? "the result takes the other branch" : "the result differs",
-            differs);
+    require_root();
   } catch (const IllTyped& error) {
     return {{error.why, logic_.boolean(true)}};
   }

@@ -9,6 +9,7 @@ namespace assay::proving {
 struct Obligation {
   std::string what;
   Term failure;
+  Term failure_in_register = Term::None;  // If set, a weaker failure: in any bit of the root's register.
 };
 
 // Any method may raise Split or Unmodelled.
@@ -45,14 +46,17 @@ class Encoder {
   Datum evaluate_new(size_t index);
   Datum evaluate_opaque(const Application& value, std::span<const Datum> arguments);
   Datum result_as_seen(size_t index, Term use);
-  Term root_differs();
+  Datum wanted_root(Match::Run run, const Datum& found);
+  Term root_differs(bool whole);
+  void require_root();
   void require_effects();
   void require(std::string what, Term failure);
 
   Logic& logic_;
   std::vector<Obligation> obligations_;
   bool reuses_inner_value_ = false;
-  bool repeats_root_ = false;  // Whether an opaque root is in the result too.
+  bool has_open_inner_type_ = false;  // Whether a new inner value takes its type from the match.
+  bool repeats_root_ = false;         // Whether an opaque root is in the result too.
 };
 
 // Visits every case that follows from `start`, until `visit` returns false. A Split that it raises is followed up.

@@ -5,7 +5,16 @@ namespace assay::proving {
 
 Term Host::answer_for_go(std::string_view query, unsigned width, std::span<const Term> operands) {
   if (!scene_.conventions.go) return Term::None;
-  if (query.starts_with("Config.")) return free_answer(query, width, operands);
+  if (query.starts_with("Config.") || query == "anyAnswer") return free_answer(query, width, operands);
+  if (constexpr std::string_view package = "contract."; query.starts_with(package)) {
+    return promise(query.substr(package.size()), operands, operands.back());
+  }
+  if (query == "valueOf") {
+    const std::optional<Node> node = match_.node_of(operands[0]);
+    if (!node) return scene_.number(0);
+    const bool is_integral = types_.is(match_.type(*node), sorts::integral);
+    return logic_.fit(data_.bits(match_.value(*node), is_integral ? scene_.word_bits : 64), 64);
+  }
   if (query == "isConstZero") return is_constant_zero(operands[0]);
   if (query == "symIsRO") return promise(query, operands, logic_.boolean(true));
   // symIsRO speaks of every offset, so its contract is applied at each one that the rule reads.

@@ -3,17 +3,39 @@
 
 #include <algorithm>
 
+#include "oracle/gotree/go_machine.h"
+
 namespace assay::proving {
 
+// An operand that cannot matter is left out, since to import it might split the case.
 Term Host::import(const Rule& rule, Term term, std::span<const Node> nodes) {
-  return logic_.rebuild(rule.graph, {&term, 1}, [&](Term, const TermNode& node, std::span<const Term> operands) {
-    switch (node.kind) {
-      case TermKind::Input: return input(node.immediate, nodes);
-      case TermKind::Query: return answer(rule.graph.query_name(node), node.width, operands);
-      case TermKind::Equal: return compare(operands[0], operands[1]);
-      default: return Term::None;
+  std::vector<Term> copies(static_cast<size_t>(term) + 1, Term::None);
+  const std::function<Term(Term)> copy = [&](Term original) {
+    Term& known = copies[static_cast<size_t>(original)];
+    if (known != Term::None) return known;
+    const TermNode& node = rule.graph[original];
+    std::array<Term, 4> storage{};
+    for (size_t i = 0; i < node.operand_count; ++i) {
+      storage[i] = copy(node.operands()[i]);
+      if (i != 0 || logic_.width(storage[0]) != 1 || !logic_.is_constant(storage[0])) continue;
+      const bool holds = logic_.is_true(storage[0]);
+      if (node.kind == TermKind::Select) return known = copy(node.operands()[holds ? 1 : 2]);
+      if (node.kind == (holds ? TermKind::Or : TermKind::And)) return known = storage[0];
     }
-  })[0];
+    return known = import_node(rule.graph, node, std::span(storage).first(node.operand_count), nodes);
+  };
+  return copy(term);
+}
+
+Term Host::import_node(const TermGraph& graph, const TermNode& node, std::span<const Term> operands,
+                       std::span<const Node> nodes) {
+  if (node.kind == TermKind::Input) return input(node.immediate, nodes);
+  if (node.kind == TermKind::Query) {
+    const Term known = answer(graph.query_name(node), node.width, operands);
+    return known != Term::None ? known : logic_.query(graph.query_name(node), node.width, operands);
+  }
+  const Term known = node.kind == TermKind::Equal ? compare(operands[0], operands[1]) : Term::None;
+  return known != Term::None ? known : logic_.make(node.kind, node.width, operands, node.immediate);
 }
 
 Term Host::input(uint64_t number, std::span<const Node> nodes) {
@@ -41,7 +63,9 @@ Term Host::compare(Term x, Term y) {
   const TermNode node = logic_[x];
   if (node.kind != TermKind::Query || logic_.query_name(node) != "Value.Op" || !logic_.is_constant(y))
     return Term::None;
-  return logic_.boolean(match_.has_op(*match_.node_of(node.operands()[0]), static_cast<Op>(logic_[y].immediate)));
+  const Node asked = *match_.node_of(node.operands()[0]);
+  if (logic_[y].immediate >= first_op_without_meaning && match_.op(asked) == Op::Invalid) return Term::None;
+  return logic_.boolean(match_.has_op(asked, static_cast<Op>(logic_[y].immediate)));
 }
 
 Term Host::free_answer(std::string_view query, unsigned width, std::span<const Term> operands) {

@@ -28,6 +28,8 @@ class Host {
   std::vector<AddressPair> same_pointers, disjoint_pointers;
 
  private:
+  Term import_node(const TermGraph& graph, const TermNode& node, std::span<const Term> operands,
+                   std::span<const Node> nodes);
   Term input(uint64_t number, std::span<const Node> nodes);
   Term compare(Term x, Term y);
   Term answer(std::string_view query, unsigned width, std::span<const Term> operands);

@@ -190,7 +190,7 @@ const Datum& Match::value(Node node, Run run) {
 // A variable is already any register.
 Datum Match::as_seen(Node node, Run run) {
   if (run == Run::Exact || op(node) == Op::Invalid) return value(node, run);
-  return data_.disturb(value(node, run), name(node));
+  return run == Run::Spilled ? data_.spill(value(node, run)) : data_.disturb(value(node, run), name(node));
 }
 
 Datum Match::compute(Node node, Run run) {

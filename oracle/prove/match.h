@@ -7,8 +7,9 @@ namespace assay::proving {
 
 class Match {
  public:
-  // A register may be read as it was computed, or as Data::disturb leaves it. The match may be run either way.
-  enum class Run : uint8_t { Exact, Disturbed };
+  // A register may be read as it was computed, or as Data::disturb leaves it, or reloaded. The match may be run
+  // in any of these ways.
+  enum class Run : uint8_t { Exact, Disturbed, Spilled };
 
   Match(const Rule& rule, Scene& scene, TypeModel& types, Typing& typing, Data& data, Semantics& semantics)
       : rule_(rule), scene_(scene), types_(types), typing_(typing), data_(data), semantics_(semantics) {}

@@ -16,6 +16,7 @@ struct Proof {
   Verdict verdict = Verdict::Unknown;
   std::string reason;                  // For any verdict but `proved`.
   std::vector<std::string> contracts;  // That the proof leans on.
+  std::string holds_for;               // How much of a register the proof is about, for one of Go's machines.
   std::string counterexample;          // Every value on both sides.
   std::string case_text;               // A .ssa file, if the match can be written as one.
   std::string case_target;             // A target like the counterexample's machine, if there is one.

@@ -69,7 +69,11 @@ class Inquiry {
     if (is_refuted() || !proof_.reason.empty()) return proof_;
     if (!can_match_ && match_is_open_) return {.reason = "no input was found that the rule matches", .timed_out = true};
     if (!can_match_) return {.verdict = Verdict::Vacuous, .reason = "no well-typed, valid value matches it"};
-    return {.verdict = Verdict::Proved, .contracts = {contracts_.begin(), contracts_.end()}};
+    return {.verdict = Verdict::Proved,
+            .contracts = {contracts_.begin(), contracts_.end()},
+            .holds_for = !gives_register_  ? ""
+                         : keeps_register_ ? "the whole register"
+                                           : "the type's width"};
   }
 
   // Whether no obligation can fail, without the trouble of a counterexample.
@@ -123,6 +127,13 @@ class Inquiry {
       (answer == Answer::Satisfiable ? can_match_ : match_is_open_) = true;
     }
     for (const Obligation& obligation : obligations) {
+      if (obligation.failure_in_register != Term::None) {
+        gives_register_ = true;
+        keeps_register_ = keeps_register_ && !scene.logic.is_true(obligation.failure_in_register) &&
+                          decide(formula(encoder, false, {obligation.failure_in_register}), seconds()).answer ==
+                              Answer::Unsatisfiable;
+        if (keeps_register_) continue;
+      }
       const Decision* decision = &decide(formula(encoder, false, {obligation.failure}), seconds());
       if (decision->answer == Answer::Satisfiable && !scene.facts.empty()) {
         decision = &decide(formula(encoder, true, {obligation.failure}), seconds());
@@ -206,7 +217,7 @@ class Inquiry {
       proof_ = {.verdict = Verdict::Refuted,
                 .reason = fmt::format("{}, on {}", obligation.what, describe(machine())),
                 .counterexample = show_values(encoder, model, obligation),
-                .case_text = write_case(encoder, model),
+                .case_text = theory_.conventions.is_go_machine() ? "" : write_case(encoder, model),
                 .case_target = target_like(machine())};
       return true;
     }
@@ -226,6 +237,7 @@ class Inquiry {
   Proof proof_;
   std::set<std::string> contracts_;
   bool can_match_ = false, match_is_open_ = false;
+  bool gives_register_ = false, keeps_register_ = true;
   unsigned searches_ = 0;
   std::string obstacle_;  // Why a model was no counterexample.
 };
@@ -265,7 +277,7 @@ Proof Prover::prove_in_context(const Rule& rule, const Theory& theory, std::stri
   if ((alone.verdict == Verdict::Vacuous || types_disagree) && may_pun_pointer(rule, theory.ops)) {
     throw Unmodelled{"a struct or array that stands for the one pointer in it"};
   }
-  if (alone.verdict == Verdict::Vacuous && truncates_operand(rule, theory.ops)) {
+  if (alone.verdict == Verdict::Vacuous && !theory.conventions.in_registers() && truncates_operand(rule, theory.ops)) {
     throw Unmodelled{"a matched operand that is wider than its op"};
   }
   if (alone.verdict != Verdict::Refuted) return alone;
@@ -293,7 +305,7 @@ Proof Prover::prove_in_context(const Rule& rule, const Theory& theory, std::stri
   }
   if (proof.verdict == Verdict::Vacuous) return alone;
   if (proof.verdict == Verdict::Proved)
-    return {.verdict = Verdict::Assumed, .reason = given, .contracts = proof.contracts};
+    return {.verdict = Verdict::Assumed, .reason = given, .contracts = proof.contracts, .holds_for = proof.holds_for};
   if (proof.verdict == Verdict::Unknown)
     proof.reason = fmt::format("it is wrong unless {}; then, {}", given, proof.reason);
   return proof;

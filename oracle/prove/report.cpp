@@ -26,6 +26,46 @@ std::array<size_t, std::size(verdict_names)> count_verdicts(std::span<const Rule
   return counts;
 }
 
+// The runs of reports that are about one file.
+std::vector<std::span<const RuleReport>> by_file(std::span<const RuleReport> reports) {
+  std::vector<std::span<const RuleReport>> files;
+  while (!reports.empty()) {
+    const auto is_other = [&](const RuleReport& report) {
+      return report.rule->position.file != reports[0].rule->position.file;
+    };
+    files.push_back(reports.first(std::ranges::find_if(reports, is_other) - reports.begin()));
+    reports = reports.subspan(files.back().size());
+  }
+  return files;
+}
+
+// Such a file is reported once, and not rule by rule.
+bool is_all_unsupported(std::span<const RuleReport> file) {
+  return file.size() > 1 && std::ranges::all_of(file, [&](const RuleReport& report) {
+           return report.proof.verdict == Verdict::Unsupported && report.proof.reason == file[0].proof.reason &&
+                  report.proof.reason.starts_with("the ops of");
+         });
+}
+
+std::string table_of_files(std::span<const RuleReport> reports) {
+  std::string text = fmt::format("{:<24}{:>6}", "file", "rules");
+  for (const std::string_view verdict : verdict_names) text += fmt::format("  {}", verdict);
+  for (const std::span<const RuleReport> file : by_file(reports)) {
+    text += fmt::format("\n{:<24}{:>6}", std::filesystem::path(file[0].rule->position.file).filename().string(),
+                        file.size());
+    const auto counts = count_verdicts(file);
+    for (size_t i = 0; i < counts.size(); ++i) text += fmt::format("{:>{}}", counts[i], verdict_names[i].size() + 2);
+  }
+  return text + "\n";
+}
+
+Json counts_to_json(std::span<const RuleReport> reports) {
+  Json object = Json::object();
+  const auto counts = count_verdicts(reports);
+  for (size_t i = 0; i < counts.size(); ++i) object[std::string(verdict_names[i])] = counts[i];
+  return object;
+}
+
 std::string indented(std::string_view lines) {
   std::string text;
   for (const char c : lines) text += text.empty() || text.back() == '\n' ? std::string("  ") + c : std::string(1, c);
@@ -81,15 +121,25 @@ std::string reports_to_text(std::span<const RuleReport> reports, std::span<const
                             const Baseline& baseline, bool everything) {
   std::string text;
   size_t shadowed = 0, crashing = 0;
+  std::set<std::string_view> unsupported_files;
+  for (const std::span<const RuleReport> file : by_file(reports)) {
+    if (!is_all_unsupported(file)) continue;
+    unsupported_files.insert(file[0].rule->position.file);
+    text += fmt::format("{}: unsupported: {}\n", file[0].rule->position.file, file[0].proof.reason);
+  }
   for (size_t i = 0; i < reports.size(); ++i) {
     const RuleReport& report = reports[i];
     const Proof& proof = report.proof;
+    if (unsupported_files.contains(report.rule->position.file)) continue;
     if (!everything && proof.verdict == Verdict::Proved && proof.crash.empty() && report.shadowed_by.empty()) continue;
     const bool is_known_fault =
         (proof.verdict == Verdict::Refuted || !proof.crash.empty()) && !baseline.has_new_fault(report);
     text += fmt::format("{}:{}: {}{}{}{}\n    {}\n", report.rule->position.file, report.rule->position.line,
                         verdict_name(report), is_known_fault ? " (in the baseline)" : "",
                         proof.reason.empty() ? "" : ": ", proof.reason, report.rule->text);
+    if (proof.verdict == Verdict::Refuted && !report.digest.empty())
+      text += fmt::format("  digest: {}\n", report.digest);
+    if (!proof.holds_for.empty()) text += fmt::format("  holds for: {}\n", proof.holds_for);
     for (const std::string& contract : proof.contracts) text += fmt::format("  leans on: {}\n", contract);
     for (const uint32_t line : report.shadowed_by)
       text += fmt::format("  never fires: the rule at line {} comes first\n", line);
@@ -99,6 +149,7 @@ std::string reports_to_text(std::span<const RuleReport> reports, std::span<const
     shadowed += !report.shadowed_by.empty();
     crashing += !proof.crash.empty();
   }
+  if (!reports.empty() && !reports[0].digest.empty()) text += table_of_files(reports);
   text += fmt::format("{} rule{}:", reports.size(), reports.size() == 1 ? "" : "s");
   const auto counts = count_verdicts(reports);
   for (size_t i = 0; i < counts.size(); ++i) {
@@ -110,7 +161,7 @@ std::string reports_to_text(std::span<const RuleReport> reports, std::span<const
 }
 
 std::string reports_to_json(std::span<const RuleReport> reports, std::span<const std::string> cases) {
-  Json run{{"rules", Json::array()}, {"counts", Json::object()}};
+  Json run{{"rules", Json::array()}, {"files", Json::array()}, {"counts", counts_to_json(reports)}};
   for (size_t i = 0; i < reports.size(); ++i) {
     const RuleReport& report = reports[i];
     Json entry{{"file", report.rule->position.file},
@@ -122,6 +173,8 @@ std::string reports_to_json(std::span<const RuleReport> reports, std::span<const
       if (!value.empty()) entry[key] = value;
     };
     add("reason", report.proof.reason);
+    add("digest", report.digest);
+    add("holds_for", report.proof.holds_for);
     add("contracts", report.proof.contracts);
     add("counterexample", report.proof.counterexample);
     add("case", cases[i]);
@@ -130,8 +183,9 @@ std::string reports_to_json(std::span<const RuleReport> reports, std::span<const
     add("crash", report.proof.crash);
     run["rules"].push_back(std::move(entry));
   }
-  const auto counts = count_verdicts(reports);
-  for (size_t i = 0; i < counts.size(); ++i) run["counts"][std::string(verdict_names[i])] = counts[i];
+  for (const std::span<const RuleReport> file : by_file(reports)) {
+    run["files"].push_back({{"file", file[0].rule->position.file}, {"counts", counts_to_json(file)}});
+  }
   return run.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <map>
 
@@ -27,6 +28,21 @@ bool uses_machine_op(const Rule& rule) {
   const auto is_machine_op = [](const auto& node) { return !is_generic(node.op); };
   return rule.unsupported.empty() &&
          (std::ranges::any_of(rule.match, is_machine_op) || std::ranges::any_of(rule.result, is_machine_op));
+}
+
+// Gives the set's name alone.
+std::string_view take_lines(std::string_view set, RuleGroup& group) {
+  const size_t colon = set.find(':');
+  if (colon == std::string_view::npos) return set;
+  const char* end = set.data() + set.size();
+  std::from_chars_result read = std::from_chars(set.data() + colon + 1, end, group.first_line);
+  group.last_line = group.first_line;
+  if (read.ec == std::errc() && read.ptr != end && *read.ptr == '-')
+    read = std::from_chars(read.ptr + 1, end, group.last_line);
+  if (read.ec != std::errc() || read.ptr != end) {
+    throw InputError(fmt::format("`{}` is not a set with a line or a range of lines, such as AMD64:900-920", set));
+  }
+  return set.substr(0, colon);
 }
 
 }  // namespace
@@ -66,23 +82,34 @@ RuleGroup user_group(const SourceFile& file, const Target* target) {
           std::move(rules)};
 }
 
-std::vector<std::string> default_go_sets(const GoTree& tree) {
-  std::vector<std::string> sets = tree.sets();
-  std::erase_if(sets, [&](const std::string& set) { return !tree.is_generic(set); });
-  return sets;
-}
-
 RuleGroup go_group(GoTree& tree, std::string_view set, const SourceFile* draft) {
-  std::vector<Rule> rules = draft == nullptr ? tree.read(set) : tree.read(set, *draft);
-  if (!tree.is_generic(set)) {
-    for (Rule& rule : rules) {
-      if (rule.unsupported.empty()) rule.unsupported = "the conventions of Go's machine rules";
-    }
+  RuleGroup group;
+  set = take_lines(set, group);
+  group.rules = draft == nullptr ? tree.read(set) : tree.read(set, *draft);
+  const GoMachine& machine = tree.machine(set);
+  if (tree.is_generic(set)) {
+    const bool splits_integers = set == "dec64";
+    group.theory = std::make_shared<Theory>(tree.ops(set), every_machine(splits_integers ? 4 : 0),
+                                            Conventions{.decomposed = splits_integers, .go = true});
+  } else {
+    using enum Conventions::Values;
+    group.theory =
+        std::make_shared<Theory>(tree.ops(set), machine.variants,
+                                 Conventions{.values = set.ends_with("latelower") ? WholeRegisters : Registers,
+                                             .decomposed = true,
+                                             .go = true,
+                                             .whole_bools = machine.whole_bools,
+                                             .reloads_with_zeros = machine.reloads_with_zeros});
   }
-  const bool splits_integers = set == "dec64";
-  return {std::make_shared<Theory>(tree.ops(set), every_machine(splits_integers ? 4 : 0),
-                                   Conventions{.decomposed = splits_integers, .go = true}),
-          std::move(rules)};
+  if (set.starts_with("simd") || group.theory->machines.empty()) {
+    for (Rule& rule : group.rules) rule.unsupported = fmt::format("the ops of {}, which have no meanings", set);
+  }
+  const Assumptions assumptions(tree, set);
+  for (size_t i = 0; i < group.rules.size(); ++i) {
+    std::vector<Premise> premises = assumptions.premises(group.rules[i]);
+    if (!premises.empty()) group.premises[i] = std::move(premises);
+  }
+  return group;
 }
 
 }  // namespace assay

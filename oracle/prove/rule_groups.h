@@ -1,6 +1,9 @@
 // Finds the rules to prove, and the theory of each file.
 #pragma once
 
+#include <map>
+
+#include "oracle/prove/assumptions.h"
 #include "oracle/prove/theory.h"
 
 namespace assay {
@@ -9,9 +12,9 @@ namespace assay {
 struct RuleGroup {
   std::shared_ptr<const Theory> theory;
   std::vector<Rule> rules;
+  std::map<size_t, std::vector<Premise>> premises;  // By the index of a rule.
+  uint32_t first_line = 0, last_line = UINT32_MAX;  // Only the rules that start here are to be proved.
 };
-
-class GoTree;
 
 // A set is a folder or file under backend/rules or backend/target, such as `division` or `mips/late`; no sets means
 // all. With a target, the rules of other targets are left out. Raises InputError for a set that has no file.
@@ -21,9 +24,8 @@ std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std:
 // it uses the target's ops: then it is lowering, or the late pass if its name starts with `late`.
 RuleGroup user_group(const SourceFile& file, const Target* target);
 
-// The sets that are proved when none is named: those that name no machine's ops and have no machine in mind.
-std::vector<std::string> default_go_sets(const GoTree& tree);
-// The set's own rules, or if there is a draft, the draft as if it were in that set.
+// The set's own rules, or if there is a draft, the draft as if it were in that set. After the set's name may come a
+// line or a range of them, as in `AMD64:900-920`.
 RuleGroup go_group(GoTree& tree, std::string_view set, const SourceFile* draft = nullptr);
 
 }  // namespace assay

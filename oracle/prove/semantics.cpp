@@ -42,7 +42,7 @@ Datum Semantics::apply(const Application& value, std::span<const Datum> argument
   for (size_t i = 0; i < std::min(arguments.size(), info.parameters.size()); ++i) {
     if (info.parameters[i].operand != Operand::Bool) continue;
     effects.preconditions.push_back(
-        {value.op, "needs a bool that is 0 or 1", data_.is_valid_bool(data_.bits(arguments[i], 8))});
+        {value.op, "needs a bool that is 0 or 1", data_.is_valid_bool(data_.bits(arguments[i], data_.bool_width()))});
   }
   require_invariants(value, arguments, effects);
   if (info.structure == Structure::None) return apply_meaning(value, arguments, effects);
@@ -187,7 +187,7 @@ Datum Semantics::apply_meaning(const Application& value, std::span<const Datum> 
       result.term = logic_.select(specified, result.term, scene_.variable(width, "unspecified", value.name, i));
     }
     result.form = Form::Bits;
-    result.term = logic_.fit(result.term, std::max(width, 8U));
+    result.term = logic_.fit(result.term, std::max(width, width == 1 && !info.is_block ? data_.bool_width() : 8U));
     result.undefined = undefined[i];
     result.free_nan = !info.is_block && is_float(info.results[i]) && (meaning.makes_nan || takes_free_nan);
     // The flags fill only the low bits of their term.
@@ -246,11 +246,17 @@ Datum Semantics::apply_structure(const Application& value, std::span<const Datum
     }
     case Structure::EntryMemory: return {.form = Form::Memory, .term = scene_.variable(0, "entry memory")};
     case Structure::StackPointer: return {.form = Form::Bits, .term = symbols_.stack_pointer()};
-    case Structure::NilCheck: effects.nil_checks.push_back(logic_.nonzero(address())); return arguments[0];
-    case Structure::Argument:
-      // A parameter is laid out as in memory, and the auxint is an offset into it.
+    case Structure::NilCheck:
+      effects.nil_checks.push_back(logic_.nonzero(address()));
+      return types_.is_within(value.type, only(Sort::Void)) ? Datum{} : arguments[0];
+    case Structure::Argument: {
+      // A parameter is laid out as in memory, and the auxint is an offset into it. Go loads it as it does a spill.
       if (value.op != Op::Arg) break;
-      return data_.load(scene_.variable(0, "parameter", value.aux), scene_.word(value.aux_int), value.type);
+      if (scene_.conventions.is_go_machine() && types_.is(value.type, sorts::scalars)) data_.scalar_width(value.type);
+      const Datum loaded =
+          data_.load(scene_.variable(0, "parameter", value.aux), scene_.word(value.aux_int), value.type);
+      return scene_.conventions.is_go_machine() ? data_.spill(loaded) : loaded;
+    }
     default: break;
   }
   return data_.variable(value.type, value.name);

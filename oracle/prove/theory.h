@@ -19,9 +19,16 @@ struct Conventions {
   bool lowering = false;    // No integer is wider than a register, either.
   // Go's rules give scalars types of the wrong width where it does no harm, and Go's padding holds nothing.
   bool go = false;
+  bool whole_bools = false;           // A bool is 0 or 1 in the whole register, and not only in its low byte.
+  bool reloads_with_zeros = false;    // Whatever the sign of the spilled value's type.
+  uint64_t used_bits = ~uint64_t{0};  // Of the root.
 
   bool in_registers() const { return values != Values::Typed; }
+  bool is_go_machine() const { return go && in_registers(); }
 };
+
+// A table may have an op of this name, (wanted, found flags) bool, that says when flags are as good as equal.
+constexpr std::string_view flags_comparison = "SameFlags";
 
 // Threads may share one.
 class Theory {

@@ -18,10 +18,12 @@ SortSet Typing::operand_sorts(Operand operand, Op op, bool is_argument) const {
   const SortSet own = scene_.sort_table.accepted(operand, machine_op);
   if (!in_registers || machine_op || !is_argument || (own & ~sorts::integral) != 0) return own;
   // A truncation is lowered to nothing, so the operand of a generic op may have become wider.
-  return scene_.sort_table.accepted(operand, true) & scene_.sort_table.where([&](Type type) {
+  const SortSet wider = scene_.sort_table.accepted(operand, true) & scene_.sort_table.where([&](Type type) {
     return operand == Operand::Integer ||
            8 * type->size(scene_.machine.word_size) >= operand_bits(operand, scene_.machine.word_size);
   });
+  // On a 32-bit machine, Go leaves a 64-bit constant that counts a shift for the machine's rules.
+  return scene_.conventions.go ? wider | own : wider;
 }
 
 void Typing::fail(const Application& value, std::string_view what) const {
@@ -98,6 +100,8 @@ void Typing::check(const Application& value) {
          value.side == Side::Match ? "" : fmt::format("argument {} must be {}", i, operand_name(operand)));
   }
   constexpr std::string_view wrong_type = "it cannot have that type";
+  // Go's lowered nil check keeps the type of the generic one, which differs between releases.
+  if (scene_.conventions.go && info.structure == Structure::NilCheck && value.side == Side::Result) return;
   if (info.results.empty()) {
     want(value, value.type, only(Sort::Void), wrong_type);
   } else if (info.results.size() == 1) {
