@@ -91,6 +91,12 @@ class Locator {
     return location.reg == no_register || v->type->is_tuple() ? nowhere : location.reg;
   }
 
+  // By how many bytes a slot is larger than the variable. Lowering may leave a name on a value of another width.
+  int64_t spare_bytes(uint32_t variable, uint32_t slot) const {
+    const unsigned word = f_.word_size();
+    return f_.stack_symbol(slot - first_slot)->type->size(word) - f_.variables[variable].type->size(word);
+  }
+
   void clobber(const Value* v, Holdings& holdings) const {
     const OpInfo& info = f_.info(v);
     RegisterMask lost = info.is_call() ? ~f_.target()->abi.callee_saved : info.registers.clobbers;
@@ -123,6 +129,7 @@ class Locator {
       }
     }
     for (const uint32_t variable : arriving) {
+      if (place >= first_slot && spare_bytes(variable, place) < 0) continue;
       const Holding holding{variable, place};
       const auto next = std::ranges::lower_bound(holdings, holding);
       if (next == holdings.end() || *next != holding) holdings.insert(next, holding);
@@ -152,9 +159,10 @@ class Locator {
       if (parts_[variable].whole != whole || (i + 1 < holdings.size() && holdings[i + 1].variable == variable))
         continue;
       const bool in_slot = place >= first_slot;
+      const int64_t skipped = in_slot && f_.target()->machine.big_endian ? spare_bytes(variable, place) : 0;
       pieces.push_back({parts_[variable].offset, f_.variables[variable].type->size(f_.word_size()),
                         in_slot ? no_register : static_cast<Register>(place),
-                        in_slot ? frame_.offset_of(f_.stack_symbol(place - first_slot)) : 0});
+                        in_slot ? frame_.offset_of(f_.stack_symbol(place - first_slot)) + skipped : 0});
     }
     std::ranges::sort(pieces, {}, &VariablePiece::offset);
     return pieces;
