@@ -49,6 +49,7 @@ class RunCommand : public Command {
     Compiler compiler(target, subject.rules);
     std::vector<MachineCode> code;
     try {
+      if (subject.broken_routine) throw PassFault(subject.broken_routine->fault);
       for (const Function* f : module.functions()) compiler.compile(*f, code.emplace_back());
     } catch (const PassFault& fault) {
       return {.ending = Ending::Faulted,

@@ -21,6 +21,7 @@ void Module::clear() {
   named_types.clear();
   target = nullptr;
   runs.clear();
+  shuffle = 0;
   symbols_.clear();
   functions_.clear();
   storage_->by_name.clear();

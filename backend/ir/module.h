@@ -26,6 +26,7 @@ class Module {
   std::vector<Type> named_types;   // The declared structs, in order.
   const Target* target = nullptr;  // Set if the functions are bound to one.
   std::vector<Run> runs;
+  uint64_t shuffle = 0;  // Unless 0, the seed by which the compiler varies its order and its heuristics.
 
   std::span<const Symbol* const> symbols() const { return symbols_; }  // Globals and functions, in order.
   std::span<Function* const> functions() const { return functions_; }  // Those with bodies.

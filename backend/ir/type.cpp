@@ -9,6 +9,7 @@
 
 #include "backend/ir/alignment.h"
 #include "backend/ir/arena.h"
+#include "backend/ir/crash_guard.h"
 #include "backend/source/source.h"
 
 namespace assay {
@@ -138,6 +139,7 @@ struct TypeTable::Storage {
 
   template <class Describe, class Fill>
   Type intern(TypeKind kind, const Describe& describe, const Fill& fill) {
+    const Uninterrupted in_lock;
     const std::scoped_lock lock(mutex);
     key.assign(1, static_cast<char>(kind));
     describe();

@@ -11,14 +11,17 @@ namespace {
 
 class BranchJudge {
  public:
-  explicit BranchJudge(const Function& f) : f_(f) {}
+  BranchJudge(const Function& f, Shuffle& shuffle) : f_(f), shuffle_(shuffle) {}
 
   bool pays_to_flatten(const Diamond& diamond) {
-    if (diamond.head->likelihood != Likelihood::Unknown || !diamond.can_speculate(max_speculated_cost)) return false;
+    const bool at_any_cost = shuffle_.overrules();
+    if (diamond.head->likelihood != Likelihood::Unknown && !at_any_cost) return false;
+    if (!diamond.can_speculate(at_any_cost ? INT16_MAX : max_speculated_cost)) return false;
     int choices = 0;
     for (const Value* v : diamond.join()->values) {
-      if (diamond.chooses(v) && (++choices > max_choices || !fits_register(v->type))) return false;
+      if (diamond.chooses(v) && ((++choices > max_choices && !at_any_cost) || !fits_register(v->type))) return false;
     }
+    if (at_any_cost) return true;
     return std::ranges::none_of(diamond.join()->values,
                                 [&](const Value* v) { return diamond.chooses(v) && feeds_address(v); });
   }
@@ -61,14 +64,15 @@ class BranchJudge {
   }
 
   const Function& f_;
+  Shuffle& shuffle_;
   std::span<bool> in_address_;
 };
 
 }  // namespace
 
-void eliminate_branches(Function& f, PassContext& /*context*/) {
+void eliminate_branches(Function& f, PassContext& context) {
   if (!f.target()->has_conditional_move) return;
-  BranchJudge judge(f);
+  BranchJudge judge(f, context.shuffle);
   if (flatten_diamonds(f, [&](const Diamond& diamond) { return judge.pays_to_flatten(diamond); })) eliminate_copies(f);
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
 #include "backend/passes/pass.h"
@@ -89,11 +90,14 @@ const Function& Compiler::run_passes(const Function& source, const CompileOption
     const PassInfo& pass = passes[i];
     if (pass.stage < source.stage || !runs(i, options)) continue;
     if (options.before_pass) options.before_pass(pass);
-    PassContext context{rewriter_, pass.name, gates_};
+    PassContext context{rewriter_, pass.name, gates_, {source.module->shuffle, pass.name}};
+    if (context.shuffle.is_on()) context.shuffle.reorder(function_);
     try {
       function_.scratch.reset();
-      pass_functions[i](function_, context);
-      if (options.verify_each_pass) verify(function_);
+      run_guarded(pass.name, function_, [&] {
+        pass_functions[i](function_, context);
+        if (options.verify_each_pass) verify(function_);
+      });
       if (options.after_pass) options.after_pass(pass, function_);
     } catch (const CompilerFault& fault) {
       throw PassFault(pass.name, describe(fault));
@@ -110,7 +114,7 @@ void Compiler::compile(const Function& source, MachineCode& code, const CompileO
 void Compiler::encode(MachineCode& code) {
   try {
     function_.scratch.reset();
-    target_.emit(function_, code);
+    run_guarded("emit", function_, [&] { target_.emit(function_, code); });
   } catch (const CompilerFault& fault) {
     throw PassFault("emit", describe(fault));
   }

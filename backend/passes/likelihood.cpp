@@ -17,7 +17,7 @@ Prospect prospect_of(const Function& f, const Block* b, std::span<const Prospect
 
 }  // namespace
 
-void estimate_likelihood(Function& f, PassContext& /*context*/) {
+void estimate_likelihood(Function& f, PassContext& context) {
   if (f.blocks.size() == 1) return;
   const LoopNest& loops = f.loops();
   const std::span<Prospect> prospects = f.block_table(Prospect::Ordinary);
@@ -33,6 +33,9 @@ void estimate_likelihood(Function& f, PassContext& /*context*/) {
     const Prospect first = prospect(b->successor(0));
     const Prospect second = prospect(b->successor(1));
     if (first != second) b->likelihood = first < second ? Likelihood::Likely : Likelihood::Unlikely;
+    // The layout, and what the allocator takes for cold, follow from this.
+    if (context.shuffle.overrules())
+      b->likelihood = context.shuffle.below(2) ? Likelihood::Likely : Likelihood::Unlikely;
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/ir/function.h"
+#include "backend/passes/shuffle.h"
 
 namespace assay {
 
@@ -12,6 +13,7 @@ struct PassContext {
   Rewriter& rewriter;
   std::string_view pass;  // The running pass's name.
   Gates& gates;           // For new code that bisection should be able to turn off.
+  Shuffle shuffle;        // A heuristic asks it whether to do something else this time.
 };
 
 // A pass gets a verified function that is bound to its target, and leaves one. Running it twice must be harmless,

@@ -8,8 +8,9 @@ namespace {
 
 class Tightener {
  public:
-  explicit Tightener(Function& f)
+  Tightener(Function& f, Shuffle& shuffle)
       : f_(f),
+        shuffle_(shuffle),
         dominators_(f.dominators()),
         loops_(f.loops()),
         values_(f.value_table<Placement>()),
@@ -84,7 +85,7 @@ class Tightener {
     if (!needs_register(v)) return false;
     // Without a true loop nest, only what costs nothing to repeat may move.
     if (loops_.irreducible()) return can_rematerialize(info, v);
-    return count_held_arguments(f_, v) < 2;
+    return (count_held_arguments(f_, v) < 2) != shuffle_.overrules();
   }
 
   void note_use(Value* v, Block* user) {
@@ -115,6 +116,7 @@ class Tightener {
   }
 
   Function& f_;
+  Shuffle& shuffle_;
   const DominatorTree& dominators_;
   const LoopNest& loops_;
   std::span<Placement> values_;
@@ -125,10 +127,10 @@ class Tightener {
 
 }  // namespace
 
-void tighten(Function& f, PassContext& /*context*/) {
+void tighten(Function& f, PassContext& context) {
   if (f.blocks.size() == 1) return;
   if (f.postorder().size() != f.blocks.size()) eliminate_dead_code(f);
-  Tightener(f).run();
+  Tightener(f, context.shuffle).run();
 }
 
 }  // namespace assay

@@ -5,8 +5,9 @@
 
 namespace assay {
 
-Allocator::Allocator(Function& f)
+Allocator::Allocator(Function& f, Shuffle& shuffle)
     : f_(f),
+      shuffle_(shuffle),
       abi_(f.target()->abi),
       order_(f),
       demands_(f),
@@ -131,7 +132,13 @@ uint32_t Allocator::eviction_score(const Value* v) {
   return std::min(distance * weight, Liveness::far - 1);
 }
 
+Register Allocator::any_of(RegisterMask registers) const {
+  for (uint32_t skipped = shuffle_.below(std::popcount(registers)); skipped != 0; --skipped) registers &= registers - 1;
+  return first_register(registers);
+}
+
 Register Allocator::best_victim(RegisterMask candidates) {
+  if (shuffle_.overrules()) return any_of(candidates);
   Register victim = no_register;
   uint32_t best = 0;
   for_each_register(candidates, [&](Register r) {
@@ -144,6 +151,7 @@ Register Allocator::best_victim(RegisterMask candidates) {
 }
 
 Register Allocator::choose_free(const Value* v, RegisterMask free, bool is_definition) const {
+  if (shuffle_.overrules()) return any_of(free);
   const Interference& crossed = preferences_.crossed_by(v);
   const Region* region = order_[block_].region;
   if (!is_definition) {
@@ -240,7 +248,7 @@ bool follows_its_predecessors(const Function& f) {
 
 }  // namespace
 
-void allocate_registers(Function& f, PassContext& /*context*/) {
+void allocate_registers(Function& f, PassContext& context) {
   // The pipeline has seen to most of this, but a function may be read from a file at this stage.
   const size_t block_count = f.blocks.size();
   split_edges_into_merges(f);
@@ -248,7 +256,7 @@ void allocate_registers(Function& f, PassContext& /*context*/) {
   simplify_phis_of_one_edge(f);
   eliminate_copies(f);
 
-  Allocator(f).run();
+  Allocator(f, context.shuffle).run();
   f.stage = Stage::Allocated;
 }
 

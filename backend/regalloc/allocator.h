@@ -6,6 +6,7 @@
 // registers, and when the walk is over each edge into it gets the moves that make them so.
 #pragma once
 
+#include "backend/passes/shuffle.h"
 #include "backend/regalloc/preferences.h"
 #include "backend/regalloc/spills.h"
 
@@ -14,7 +15,7 @@ namespace assay {
 class Allocator {
  public:
   // The function has no copies and no critical edges, and each block comes after one of its predecessors.
-  explicit Allocator(Function& f);
+  Allocator(Function& f, Shuffle& shuffle);
   void run();
 
  private:
@@ -39,6 +40,7 @@ class Allocator {
   RegisterMask bank_of(const Value* v) const { return demands_.bank_of(v->type); }
   bool is_cheap(const Value* v) const { return states_[v->id].rematerialized || is_base_pointer(v); }
   uint32_t eviction_score(const Value* v);
+  Register any_of(RegisterMask registers) const;
   Register best_victim(RegisterMask candidates);
   Register choose_free(const Value* v, RegisterMask free, bool is_definition) const;
   Register choose(const Value* v, RegisterMask candidates, bool is_definition);
@@ -95,6 +97,7 @@ class Allocator {
   };
 
   Function& f_;
+  Shuffle& shuffle_;
   const Abi& abi_;
   const LinearOrder order_;
   Demands demands_;

@@ -23,6 +23,8 @@ struct Allocator::Instruction {
 void Allocator::allocate_instruction(Value* v, std::span<Value* const> following) {
   Instruction instruction{v, demands_.of(v)};
   line_ = v->position.line;
+  // As if registers were short.
+  if (shuffle_.overrules() && file_.used() != 0) file_.release(mask_of(any_of(file_.used())));
   if (instruction.demand.result_in_arg0 && f_.info(v).commutative) commute_if_better(v);
   gather_inputs(instruction);
 
@@ -60,7 +62,7 @@ void Allocator::commute_if_better(Value* v) {
     return is_fixed(registers) && !is_cheap(argument) ? 0 : 1;
   };
   Value* first = v->arg(0);
-  if (merit(v->arg(1)) <= merit(first)) return;
+  if ((merit(v->arg(1)) <= merit(first)) != shuffle_.overrules()) return;
   v->set_arg(0, v->arg(1));
   v->set_arg(1, first);
 }

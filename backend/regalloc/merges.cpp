@@ -23,7 +23,10 @@ void Allocator::enter_merge() {
   const Block* leader = block_->predecessor(edge);
   file_.restore(boundaries_.at_end(leader));
   phi_sources_.clear();
-  for_each_data_phi(block_, [&](Value* phi) { phi_sources_.push_back({phi, file_.registers_of(phi->arg(edge))}); });
+  for_each_data_phi(block_, [&](Value* phi) {
+    if (shuffle_.overrules()) return spills_.add_stack_phi(phi);
+    phi_sources_.push_back({phi, file_.registers_of(phi->arg(edge))});
+  });
   drop_dead_values();
   drop_doubtful_values(leader);
   place_phis();
@@ -43,7 +46,7 @@ size_t Allocator::choose_leading_edge() {
       return !is_cheap(holding.value) && liveness_.is_live_after(holding.value, point_);
     });
     const std::tuple merit(!order_[from].cold, live, from->values.empty());
-    if (merit <= best_merit) continue;
+    if (merit <= best_merit && !shuffle_.overrules()) continue;
     best = i;
     best_merit = merit;
   }

@@ -4,6 +4,8 @@
 #include <atomic>
 #include <memory>
 
+#include "backend/ir/crash_guard.h"
+
 namespace assay {
 
 template <class T>
@@ -22,6 +24,7 @@ class Once {
  private:
   template <class Make>
   [[gnu::noinline]] const T& publish(Make& make) const {
+    const Uninterrupted shared_work;  // It may take locks, and is not the work of the pass that happens to ask first.
     std::unique_ptr<T> fresh = make();
     const T* earlier = nullptr;
     return made_.compare_exchange_strong(earlier, fresh.get()) ? *fresh.release() : *earlier;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "backend/ir/text.h"
+#include "backend/passes/shuffle.h"
 #include "fuzz/campaign/backend_suspect.h"
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/file_check.h"
@@ -96,8 +97,7 @@ class BackendTester : public Tester {
     for (const uint64_t program : programs) {
       if (modules_.size() == jobs_.size()) modules_.emplace_back();
       Module& module = modules_[jobs_.size()];
-      module.clear();
-      generator_.generate(settings.seed, program, module);
+      generate(program, module);
       if (bench_.watcher && program / settings.shard.parts % watch_one_in == 0) bench_.watcher->watch_passes(module);
       jobs_.push_back({&module, module.runs, program % verify_one_in == 0,
                        Interpreter::default_fuel + uint64_t{100} * settings.size});
@@ -124,8 +124,7 @@ class BackendTester : public Tester {
   }
 
   std::string source_of(uint64_t program) override {
-    scratch_.clear();
-    generator_.generate(bench_.settings.seed, program, scratch_);
+    generate(program, scratch_);
     return to_string(scratch_);
   }
 
@@ -135,6 +134,12 @@ class BackendTester : public Tester {
     const Rewriter* rewriter;
     std::vector<size_t> rules;
   };
+
+  void generate(uint64_t program, Module& module) {
+    module.clear();
+    generator_.generate(bench_.settings.seed, program, module);
+    module.shuffle = shuffle_for_program(bench_.settings.seed, program);
+  }
 
   void note_encoded(const Function& f) {
     if (bench_.watcher) bench_.watcher->note_encoded(f);

@@ -1,6 +1,7 @@
 // Blames a pass by stopping after each in turn, and a rule by bisecting how many rewrites that pass may make.
 #include "fuzz/campaign/blame.h"
 
+#include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
 #include "fuzz/reduce/reducer.h"
@@ -11,14 +12,21 @@ namespace {
 
 constexpr uint64_t many_rewrites = 64;
 
-// What is left of a fault's message without the labels, sizes and the value that it quotes.
+void add_called_routines(const Function& f, std::vector<const Function*>& routines) {
+  f.for_each_value([&](const Value* v) {
+    const Symbol* callee = f.info(v).aux == AuxKind::Symbol ? v->symbol() : nullptr;
+    if (callee == nullptr || !callee->in_runtime || callee->body == nullptr) return;
+    if (std::ranges::count(routines, callee->body) == 0) routines.push_back(callee->body);
+  });
+}
+
+}  // namespace
+
 std::string gist(const std::string& message) {
   std::string words = message.substr(0, message.find(':'));
   std::erase_if(words, [](unsigned char c) { return std::isdigit(c) != 0; });
   return words;
 }
-
-}  // namespace
 
 std::string Culprit::pass_name() const {
   if (!pass) return "";
@@ -41,14 +49,15 @@ Culprit::Symptom Blamer::judge(size_t last_pass, uint64_t allowance, bool verifi
   };
   rewrites_ = 0;
   fault_.clear();
-  bodies_.resize(std::max(bodies_.size(), module_->functions().size()));
+  bodies_.resize(std::max(bodies_.size(), settled_ + suspects_.size()));
   std::vector<const Function*> bodies;
-  for (const Function* source : module_->functions()) {
+  while (bodies.size() < settled_) bodies.push_back(&bodies_[bodies.size()]);
+  for (const Function* source : suspects_) {
     rewriter.allowance = UINT64_MAX;
     effort_ += source->value_limit();
     try {
       const Function& result = compiler_.run_passes(*source, options);
-      if (verifies) verify(result);
+      if (verifies) run_guarded(pipeline()[last_pass].name, result, [&] { verify(result); });
     } catch (const PassFault& fault) {
       fault_ = fault.what();
     } catch (const CompilerFault& fault) {
@@ -78,7 +87,7 @@ Culprit::Symptom Blamer::judge_run(std::span<const Function* const> bodies, size
   if (!outcome.finished()) return outcome.ending == Ending::Invalid ? Symptom::InvalidRun : Symptom::EndlessRun;
   const Machine& machine = subject_.target.machine;
   if (!difference(invocation_, machine, reference_, outcome).empty()) return Symptom::WrongOutcome;
-  if (!reference_.wrote_pointers || last_pass < find_pass("write barrier")) return Symptom::None;
+  if (!reference_.wrote_pointers || (settled_ == 0 && last_pass < find_pass("write barrier"))) return Symptom::None;
   Invocation with_barrier;
   turn_barrier_on(invocation_, machine, with_barrier);
   interpreter_.run(with_barrier, outcome, fuel);
@@ -119,9 +128,24 @@ bool Blamer::is_cured_without(size_t rule, size_t pass) {
   return cured;
 }
 
+// The runtime is compiled without the user's rules.
+void Blamer::suspect(std::span<const Function* const> functions) {
+  suspects_.assign(functions.begin(), functions.end());
+  for (const size_t rule : subject_.user_rule_numbers) compiler_.rewriter().disabled[rule] = settled_ != 0;
+}
+
+// Compiles the module's functions to the end, for the runs that judge the runtime. Returns whether they are right.
+bool Blamer::settle_module() {
+  if (judge(pipeline().size() - 1) != Symptom::None) return false;
+  settled_ = suspects_.size();
+  return true;
+}
+
 // Returns whether the run, if there is one, is valid.
 bool Blamer::start(const Module& module) {
   module_ = &module;
+  settled_ = 0;
+  suspect(module.functions());
   if (module.runs.empty()) return true;
   lay_out_run(module, module.runs[0], subject_.target.machine, invocation_);
   interpreter_.load(module);
@@ -131,6 +155,22 @@ bool Blamer::start(const Module& module) {
 
 Culprit Blamer::blame(const Module& module) {
   if (!start(module)) return {};
+  Culprit culprit = blame_suspects();
+  if (culprit.symptom != Symptom::None || module.runs.empty() || !settle_module()) return culprit;
+  std::vector<const Function*> routines;
+  for (size_t i = 0; i < settled_; ++i) add_called_routines(bodies_[i], routines);
+  if (routines.empty() || subject_.broken_routine) return culprit;
+  suspect({});
+  for (size_t i = 0; i < routines.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows.
+    add_called_routines(compiler_.run_passes(*routines[i]), routines);
+  }
+  suspect(routines);
+  culprit = blame_suspects();
+  if (culprit.symptom != Symptom::None) culprit.routines = std::move(routines);
+  return culprit;
+}
+
+Culprit Blamer::blame_suspects() {
   for (size_t pass = 0; pass < pipeline().size(); ++pass) {
     Culprit culprit{.pass = pass, .symptom = judge(pass), .broken_invariant = fault_};
     if (culprit.symptom == Symptom::None) continue;
@@ -143,7 +183,11 @@ Culprit Blamer::blame(const Module& module) {
 std::optional<Culprit> Blamer::blame_again(const Module& module, const Culprit& known) {
   if (!known.pass || !start(module)) return {};
   const size_t pass = *known.pass;
-  Culprit culprit{.pass = pass};
+  Culprit culprit{.pass = pass, .routines = known.routines};
+  if (!known.routines.empty()) {
+    if (!settle_module()) return {};
+    suspect(known.routines);
+  }
   if (pass < pipeline().size()) {
     culprit.symptom = judge(pass);
     culprit.broken_invariant = fault_;
@@ -154,6 +198,30 @@ std::optional<Culprit> Blamer::blame_again(const Module& module, const Culprit& 
   }
   if (culprit.rule != known.rule || (pass != 0 && judge(pass - 1) != Symptom::None)) return {};
   return culprit;
+}
+
+std::string Blamer::text_after(const Module& module, size_t passes) {
+  if (passes == 0) return to_string(module);
+  settled_ = 0;
+  suspect(module.functions());
+  compiler_.rewriter().allowance = UINT64_MAX;
+  bodies_.resize(std::max(bodies_.size(), suspects_.size()));
+  std::vector<const Function*> bodies;
+  std::string text;
+  try {
+    for (const Function* source : suspects_) {
+      const Function& result = compiler_.run_passes(*source, {.stop_after = passes - 1});
+      run_guarded("print", result, [&] { bodies_[bodies.size()].copy_from(result); });
+      bodies.push_back(&bodies_[bodies.size()]);
+    }
+    const Function& largest = **std::ranges::max_element(bodies, {}, &Function::value_limit);
+    run_guarded("print", largest, [&] { text = to_string(module, bodies); });
+  } catch (const PassFault&) {
+    return "";
+  } catch (const CompilerFault&) {
+    return "";
+  }
+  return text;
 }
 
 }  // namespace assay

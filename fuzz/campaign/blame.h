@@ -15,9 +15,13 @@ struct Culprit {
   std::optional<size_t> rule;
   Symptom symptom = Symptom::None;
   std::string broken_invariant;
+  std::vector<const Function*> routines;  // If the pass went wrong on the runtime: the routines that the module calls.
 
   std::string pass_name() const;  // "emit" past the last.
 };
+
+// What is left of a fault's message without the labels, sizes and the value that it quotes.
+std::string gist(const std::string& message);
 
 // One for each thread and subject.
 class Blamer {
@@ -28,12 +32,17 @@ class Blamer {
   Culprit blame(const Module& module);
   // Far faster: looks only at whether that pass and rule are at fault in this module too, and in the same way.
   std::optional<Culprit> blame_again(const Module& module, const Culprit& known);
+  // The module's text as its first `passes` passes leave it; empty if one of them crashes.
+  std::string text_after(const Module& module, size_t passes);
   uint64_t effort() const { return effort_; }  // So far, as the reducer counts it.
 
  private:
   using Symptom = Culprit::Symptom;
 
   bool start(const Module& module);
+  Culprit blame_suspects();
+  bool settle_module();
+  void suspect(std::span<const Function* const> functions);
   Symptom judge(size_t last_pass, uint64_t allowance = UINT64_MAX, bool verifies = true);
   Symptom judge_run(std::span<const Function* const> bodies, size_t last_pass);
   std::optional<size_t> find_rule(size_t pass, const Culprit& culprit);
@@ -43,7 +52,9 @@ class Blamer {
   Compiler compiler_;
   Scrutiny scrutiny_;
   Interpreter interpreter_;
-  std::deque<Function> bodies_;
+  std::vector<const Function*> suspects_;  // The module's functions, or else routines of the runtime.
+  std::deque<Function> bodies_;            // Those that are settled, then the suspects as far as they have come.
+  size_t settled_ = 0;
   const Module* module_ = nullptr;
   Invocation invocation_;
   Outcome reference_;

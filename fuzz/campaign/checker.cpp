@@ -77,7 +77,7 @@ Checker::Checker(const Subjects& subjects) {
   });
 }
 
-Checker::Checker(const Subject& subject) {
+Checker::Checker(const Subject& subject) : is_second_look_(true) {
   lanes_.emplace_back(std::make_unique<Lane>(subject))->compiler.gates().silent = true;
 }
 
@@ -110,7 +110,12 @@ Tally Checker::check(std::span<const Job> jobs) {
 void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
   lane.jobs.resize(std::max(lane.jobs.size(), jobs.size()));
   for (RewrittenRuns& runs : lane.rewritten_runs) runs.forget();
-  const CompileOptions plain;
+  const auto report = [&](size_t job, const Function* f, const PassFault& fault) {
+    tally.failures.push_back(
+        {job, &lane.subject, Finding::Kind::Crash, f, nullptr, std::string(fault.pass), fault.what()});
+  };
+  const std::optional<Subject::BrokenRoutine>& broken = lane.subject.broken_routine;
+  if (broken && !is_second_look_ && !jobs.empty()) report(0, broken->function, broken->fault);
   for (size_t job = 0; job < jobs.size(); ++job) {
     const Module& module = *jobs[job].module;
     Lane::Compiled& compiled = lane.jobs[job];
@@ -119,15 +124,14 @@ void Checker::compile(Lane& lane, std::span<const Job> jobs, Tally& tally) {
     if (compiled.absent) continue;
     compiled.checked.assign(module.symbols().size(), false);
     compiled.failed = compiled.checked;
-    const CompileOptions& options = jobs[job].verify ? lane.scrutiny.options() : plain;
+    compiled.absent = broken.has_value();
     for (size_t i = 0; i < module.functions().size(); ++i) {
       try {
-        lane.compiler.compile(*module.functions()[i], compiled.code[i], options);
+        lane.scrutiny.compile(lane.compiler, *module.functions()[i], compiled.code[i], jobs[job].verify);
         if (on_encoded) on_encoded(lane.compiler.function());
       } catch (const PassFault& fault) {
         compiled.absent = true;
-        tally.failures.push_back({job, &lane.subject, Finding::Kind::Crash, module.functions()[i], nullptr,
-                                  std::string(fault.pass), fault.what()});
+        report(job, module.functions()[i], fault);
       }
     }
   }

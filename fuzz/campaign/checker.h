@@ -19,9 +19,9 @@ struct Failure {
   size_t job;
   const Subject* subject;
   Finding::Kind kind;
-  const Function* function;
-  const Run* run;    // Null for a crash.
-  std::string pass;  // Known only for a crash.
+  const Function* function;  // Of the job's module, unless it is the subject's broken routine.
+  const Run* run;            // Null for a crash.
+  std::string pass;          // Known only for a crash.
   std::string detail;
 };
 
@@ -48,7 +48,8 @@ struct Tally {
 class Checker {
  public:
   explicit Checker(const Subjects& subjects);
-  explicit Checker(const Subject& subject);  // For a second look: it logs no hash matches.
+  explicit Checker(
+      const Subject& subject);  // For a second look: it logs no hash matches, and reports no broken runtime.
   ~Checker();
 
   std::function<void(const Function&)> on_encoded;  // May be empty.
@@ -67,6 +68,7 @@ class Checker {
 
   std::vector<std::unique_ptr<Lane>> lanes_;  // Those whose machines the interpreter cannot tell apart are adjacent.
   std::vector<Slot> slots_;
+  bool is_second_look_ = false;
 };
 
 }  // namespace assay

@@ -33,7 +33,12 @@ Diagnosis Examiner::diagnose(const Failure& failure, const std::string& origin) 
                        .case_text = excerpt(*failure.function, runs)}};
   const std::unique_ptr<Module> alone = parse_case(diagnosis.finding.case_text, *failure.subject);
   diagnosis.finding.values = diagnosis.finding.original_values = count_values(*alone);
-  if (!unmet) blame(diagnosis, *alone);
+  if (unmet) return diagnosis;
+  diagnosis.finding.attachments["original.ssa"] = diagnosis.finding.case_text;
+  blame(diagnosis, *alone);
+  // A crash that depends on what an earlier function left behind does not come again.
+  if (!failure.pass.empty() && diagnosis.culprit.symptom == Culprit::Symptom::None)
+    diagnosis.finding.pass = failure.pass;
   return diagnosis;
 }
 
@@ -42,9 +47,25 @@ void Examiner::blame(Diagnosis& diagnosis, const Module& module) {
   Finding& finding = diagnosis.finding;
   finding.pass = culprit.pass_name();
   finding.rule = culprit.rule ? std::optional(diagnosis.subject->reference_to(*culprit.rule)) : std::nullopt;
-  if (culprit.symptom != Culprit::Symptom::Broken) return;
-  finding.kind = Finding::Kind::Crash;
-  finding.detail = culprit.broken_invariant;
+  if (culprit.symptom == Culprit::Symptom::Broken) {
+    finding.kind = Finding::Kind::Crash;
+    finding.detail = culprit.broken_invariant;
+  }
+  if (!culprit.routines.empty()) finding.detail += " (the pass miscompiles a routine of the runtime)";
+  attach_stages(diagnosis, module);
+}
+
+// An encoder, or a pass that crashes, leaves nothing to show after it.
+void Examiner::attach_stages(Diagnosis& diagnosis, const Module& module) {
+  const Culprit& culprit = diagnosis.culprit;
+  const auto attach = [&](const std::string& name, size_t more_passes) {
+    diagnosis.finding.attachments.erase(name);
+    if (!culprit.pass || !culprit.routines.empty() || *culprit.pass + more_passes > pipeline().size()) return;
+    std::string text = tools_for(*diagnosis.subject).blamer.text_after(module, *culprit.pass + more_passes);
+    if (!text.empty()) diagnosis.finding.attachments[name] = std::move(text);
+  };
+  attach("before.ssa", 0);
+  attach("after.ssa", 1);
 }
 
 // As `assay check` would. A wrong rule that made the code fault or hang may come to show as the wrong value itself.
@@ -57,7 +78,10 @@ std::optional<Failure> Examiner::recheck(const Diagnosis& diagnosis, const Modul
     const Finding::Kind kind = diagnosis.finding.kind;
     const bool plainer =
         diagnosis.culprit.rule && kind != Finding::Kind::Crash && failure.kind == Finding::Kind::Miscompile;
-    if (failure.kind == kind || plainer) return failure;
+    // The blamer compares the crashes of passes, but it never encodes.
+    const bool is_other_crash = kind == Finding::Kind::Crash && diagnosis.culprit.symptom == Culprit::Symptom::None &&
+                                gist(failure.detail) != gist(diagnosis.finding.detail);
+    if ((failure.kind == kind && !is_other_crash) || plainer) return failure;
   }
   return {};
 }

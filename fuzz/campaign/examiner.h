@@ -29,6 +29,7 @@ class Examiner {
 
   Tools& tools_for(const Subject& subject);
   void blame(Diagnosis& diagnosis, const Module& module);
+  void attach_stages(Diagnosis& diagnosis, const Module& module);
   std::optional<Failure> recheck(const Diagnosis& diagnosis, const Module& module, uint64_t& effort);
   bool reduce(Diagnosis& diagnosis, bool runs_every_candidate);
 

@@ -1,28 +1,24 @@
-// Options under which the compiler's every pass is verified, and its register allocation checked.
+// The checks that are made of the compiler's work as it goes, with no run.
 #pragma once
 
 #include "backend/passes/compiler.h"
-#include "oracle/validate/allocation.h"
 
 namespace assay {
 
 class Scrutiny {
  public:
-  Scrutiny() {
-    options_.verify_each_pass = true;
-    options_.after_pass = [this, allocator = &pipeline()[find_pass("regalloc")]](const PassInfo& pass,
-                                                                                 const Function& f) {
-      if (&pass + 1 == allocator) scheduled_.copy_from(f);
-      if (&pass == allocator) check_allocation(scheduled_, f);
-    };
-  }
+  Scrutiny();
   Scrutiny(const Scrutiny&) = delete;
   Scrutiny& operator=(const Scrutiny&) = delete;
 
-  const CompileOptions& options() const { return options_; }
+  // Under these, every pass is verified and the register allocation is checked.
+  const CompileOptions& options() const { return thorough_; }
+
+  // Compiles, and checks the allocation and the location lists; if `verifies`, every pass too. Raises PassFault.
+  void compile(Compiler& compiler, const Function& source, MachineCode& code, bool verifies) const;
 
  private:
-  CompileOptions options_;
+  CompileOptions quick_, thorough_;
   Function scheduled_;
 };
 

@@ -7,11 +7,11 @@ namespace {
 constexpr bool Together = true, Alone = false;
 
 constexpr Edit coarse[] = {
-    {drop_functions, Together},          {drop_runs, Together},     {drop_expectations, Together},
-    {drop_unused_values, Together},      {enter_callees, Alone},    {return_early, Alone},
-    {follow_branches, Together},         {replace_loads, Together}, {drop_effects, Together},
-    {replace_by_last_samples, Together}, {merge_blocks, Together},  {drop_needless_phis, Together},
-    {drop_parameters, Together},
+    {drop_shuffle, Together},       {drop_functions, Together},          {drop_runs, Together},
+    {drop_expectations, Together},  {drop_unused_values, Together},      {enter_callees, Alone},
+    {return_early, Alone},          {follow_branches, Together},         {replace_loads, Together},
+    {drop_effects, Together},       {replace_by_last_samples, Together}, {merge_blocks, Together},
+    {drop_needless_phis, Together}, {drop_parameters, Together},
 };
 
 constexpr Edit fine[] = {

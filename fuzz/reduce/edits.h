@@ -21,8 +21,8 @@ struct Edit {
 std::span<const std::span<const Edit>> edit_tiers();
 
 // In symbol_edits.cpp.
-StepLister drop_functions, drop_runs, drop_expectations, enter_callees, drop_bodies, drop_parameters, halve_arrays,
-    drop_effects_with_other_inputs, zero_literals, shrink_numbers, drop_annotations, shorten_names;
+StepLister drop_shuffle, drop_functions, drop_runs, drop_expectations, enter_callees, drop_bodies, drop_parameters,
+    halve_arrays, drop_effects_with_other_inputs, zero_literals, shrink_numbers, drop_annotations, shorten_names;
 // In flow_edits.cpp.
 StepLister follow_branches, take_any_branch, return_early, cut_loops, merge_blocks, drop_results;
 // In value_edits.cpp.

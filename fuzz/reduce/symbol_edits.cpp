@@ -184,6 +184,10 @@ void shrink_numbers(CaseDraft& draft, Steps& steps) {
   }
 }
 
+void drop_shuffle(CaseDraft& draft, Steps& steps) {
+  if (draft.module().shuffle != 0) steps.emplace_back([&draft] { draft.module().shuffle = 0; });
+}
+
 void drop_annotations(CaseDraft& draft, Steps& steps) {
   for (Function* f : draft.module().functions()) {
     steps.emplace_back([f] { f->for_each_value([](Value* v) { v->position = {}; }); });

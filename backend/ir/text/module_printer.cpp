@@ -14,6 +14,8 @@ std::string print(std::span<const Type> types, std::span<const Symbol* const> sy
                   std::span<const Function* const> bodies, std::span<const Run> runs) {
   std::string text;
   if (!bodies.empty() && bodies[0]->target() != nullptr) text = fmt::format("target {}\n", bodies[0]->target()->name());
+  if (!bodies.empty() && bodies[0]->module->shuffle != 0)
+    text += fmt::format("shuffle {}\n", bodies[0]->module->shuffle);
   for (const Type type : types) text += fmt::format("type {} {}\n", type->name, definition_to_string(type));
   for (const Symbol* symbol : symbols) {
     if (symbol->kind == SymbolKind::Function || is_string_constant(symbol)) continue;

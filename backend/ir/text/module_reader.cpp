@@ -6,6 +6,7 @@
 #include "backend/ir/text.h"
 #include "backend/ir/text/function_reader.h"
 #include "backend/ir/text/literal_reader.h"
+#include "backend/ir/text/number_reader.h"
 #include "backend/ir/verifier.h"
 #include "backend/source/embedded.h"
 #include "backend/target/target.h"
@@ -75,11 +76,12 @@ class ModuleReader {
       } else if (keyword == "var" || keyword == "const") {
         declarations_.push_back({keyword == "var" ? SymbolKind::Global : SymbolKind::ReadOnly, in_.offset()});
         if (in_body || keyword == "const") function.reset();
-      } else if (keyword == "type" || keyword == "run" || keyword == "target") {
+      } else if (keyword == "type" || keyword == "run" || keyword == "target" || keyword == "shuffle") {
         function.reset();
         if (keyword == "type") types_.declare();
         if (keyword == "run") runs_.push_back(in_.offset());
         if (keyword == "target") read_target();
+        if (keyword == "shuffle") read_shuffle();
       } else {
         in_.seek(start);
         if (!function) in_.fail_expecting("type, var, const, func, run or target");
@@ -106,6 +108,12 @@ class ModuleReader {
       in_.fail_at(start, fmt::format("this file is for {}, not for {}", name, targets_[0]->name()));
     }
     targets_ = {module_.target};
+  }
+
+  void read_shuffle() {
+    if (module_.shuffle != 0) in_.fail("the file already has a shuffle");
+    module_.shuffle = read_integer(in_, 64);
+    in_.expect_line_end();
   }
 
   void declare_symbol(Declaration& declaration) {

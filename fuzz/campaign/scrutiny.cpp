@@ -1,0 +1,33 @@
+// Puts the allocation checker and the location list checker into a compilation.
+#include "fuzz/campaign/scrutiny.h"
+
+#include "backend/ir/crash_guard.h"
+#include "backend/ir/text.h"
+#include "oracle/validate/allocation.h"
+#include "oracle/validate/allocation_lists.h"
+
+namespace assay {
+
+// The checkers are guarded because a function that was not verified may be malformed in any way.
+Scrutiny::Scrutiny() {
+  quick_.after_pass = [this, allocator = &pipeline()[find_pass("regalloc")]](const PassInfo& pass, const Function& f) {
+    if (&pass + 1 == allocator) run_guarded(pass.name, f, [&] { scheduled_.copy_from(f); });
+    if (&pass == allocator) run_guarded(pass.name, f, [&] { check_allocation(scheduled_, f); });
+  };
+  thorough_ = quick_;
+  thorough_.verify_each_pass = true;
+}
+
+void Scrutiny::compile(Compiler& compiler, const Function& source, MachineCode& code, bool verifies) const {
+  code.wants_offsets = !source.variables.empty();
+  compiler.compile(source, code, verifies ? thorough_ : quick_);
+  if (!code.wants_offsets) return;
+  const Function& f = compiler.function();
+  try {
+    run_guarded("emit", f, [&] { check_location_lists(f, code, describe_for_debugger(f, code)); });
+  } catch (const CompilerFault& fault) {
+    throw PassFault("emit", describe(fault));
+  }
+}
+
+}  // namespace assay
