@@ -45,7 +45,7 @@ class CheckCommand : public Command {
   }
 
  private:
-  Checking checking_;
+  Checking checking_{"assay check"};
   std::vector<std::string> paths_;
 };
 

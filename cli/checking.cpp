@@ -2,12 +2,12 @@
 #include "cli/checking.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "backend/source/threads.h"
 #include "cli/shared_options.h"
+#include "cli/terminal.h"
 #include "fuzz/campaign/replay_command.h"
 #include "fuzz/folder/review.h"
 
@@ -18,6 +18,7 @@ void Reporting::declare(Options& options) {
                "The JSON of an earlier run, or its folder: fail only on findings that are not in it");
   options.flag("--rule-counts", count_rules_, "Also report how often each rule fired");
   options.flag("--json", json_, "Print one JSON object");
+  files_.declare(options);
 }
 
 TriageOptions Reporting::triage_options() {
@@ -25,34 +26,33 @@ TriageOptions Reporting::triage_options() {
   TriageOptions options;
   if (!baseline_path_.empty()) options.baseline = read_baseline(baseline_path_);
   options.announce = [this](const Finding& finding) {
-    clear_progress();
-    fmt::print(json_ ? stderr : stdout, "{}\n", to_text(finding));
+    show_progress_line("");
+    constexpr Colour by_status[] = {Colour::Red, Colour::Yellow, Colour::Green};
+    FILE* stream = json_ ? stderr : stdout;
+    fmt::print(stream, "{}\n",
+               with_first_line_in(by_status[static_cast<size_t>(finding.status)], to_text(finding), stream));
     std::fflush(stdout);
   };
   return options;
 }
 
-void Reporting::clear_progress() const {
-  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K");
-}
-
 void Reporting::show_progress(const CheckReport& counts, size_t findings) {
-  if (counts.seconds - progress_shown_at_ < 0.1 || isatty(STDERR_FILENO) == 0) return;
+  if (counts.seconds - progress_shown_at_ < 0.1) return;
   progress_shown_at_ = counts.seconds;
   CheckReport report = counts;
   report.findings.resize(findings);
-  // Wrapping is off meanwhile, so that a narrow terminal cuts the line instead of scrolling.
-  fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h", summary(report));
+  show_progress_line(summary(report));
 }
 
 void Reporting::note(const std::string& text) const {
-  clear_progress();
+  show_progress_line("");
   fmt::print(stderr, "{}\n", text);
 }
 
 Status Reporting::finish(const CheckReport& report) {
-  clear_progress();
+  show_progress_line("");
   fmt::print("{}", json_ ? to_json(report, count_rules_) : to_text(report, count_rules_));
+  files_.write([&] { return to_job(report, command_); });
   if (std::ranges::count(report.findings, Finding::Status::New, &Finding::status) != 0) return Status::Finding;
   if (report.checks() == 0 && report.findings.empty()) throw InputError("no function was checked");
   return Status::Ok;

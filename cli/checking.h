@@ -3,6 +3,7 @@
 
 #include "backend/source/source.h"
 #include "cli/command.h"
+#include "cli/report_files.h"
 #include "fuzz/campaign/triage.h"
 
 namespace assay {
@@ -10,6 +11,7 @@ namespace assay {
 // How findings and totals are shown and judged.
 class Reporting {
  public:
+  explicit Reporting(std::string command) : command_(std::move(command)) {}
   void declare(Options& options);
 
   bool count_rules() const { return count_rules_; }
@@ -20,8 +22,8 @@ class Reporting {
   Status finish(const CheckReport& report);
 
  private:
-  void clear_progress() const;
-
+  std::string command_;
+  ReportFiles files_;
   std::string baseline_path_;
   bool json_ = false;
   bool count_rules_ = false;
@@ -30,6 +32,7 @@ class Reporting {
 
 // What is checked, and where its findings go.
 struct Checking {
+  explicit Checking(std::string command) : reporting(std::move(command)) {}
   void declare(Options& options);
 
   unsigned jobs() const;

@@ -17,3 +17,4 @@ ASSAY_COMMAND(gen, "Print random functions", "assay gen --seed 1 --count 3 --siz
 ASSAY_COMMAND(compile, "Run the backend alone", "assay compile inc.ssa --target mips --stop-after lower")
 ASSAY_COMMAND(run, "Make one call, interpreted unless a target is named", "assay run inc.ssa 'inc(41)'")
 ASSAY_COMMAND(doctor, "Say whether every tool that Assay needs is there", "assay doctor")
+ASSAY_COMMAND(completion, "Print a script that completes Assay's words in a shell", "source <(assay completion bash)")

@@ -92,13 +92,9 @@ TEST_F(Compile, ThePageHighlightsWhatIsClickedInABrowser) {
       seen.push(count(".lit"), document.querySelector("pre").textContent.includes("</pre><script>"));
       document.body.textContent = "seen " + seen.join(",");
     </script>)html");
-  const Result result = shell(R"(set -e; ASSAYFUNC=f assay compile f.ssa --target amd64
-      cat ssa.html driver.html > driven.html
-      HOME=$PWD chromium --headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
-          --disable-sync --disable-quic --user-data-dir=profile $( ((EUID)) || echo --no-sandbox) --dump-dom driven.html)");
-  ASSERT_EQ(result.status, 0) << result.error;
-  EXPECT_NE(result.out.find("seen f on amd64: Assay,3,2,0,2,5,true,3,true"), std::string::npos)
-      << result.out.substr(result.out.find("<body"));
+  ASSERT_EQ(shell("ASSAYFUNC=f assay compile f.ssa --target amd64 && cat ssa.html driver.html > driven.html").status,
+            0);
+  EXPECT_EQ(browse("driven.html"), "seen f on amd64: Assay,3,2,0,2,5,true,3,true");
 }
 
 }  // namespace

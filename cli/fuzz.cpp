@@ -62,7 +62,7 @@ class FuzzCommand : public Command {
   }
 
  private:
-  Checking checking_;
+  Checking checking_{"assay fuzz"};
   FolderRun run_;
   std::optional<double> seconds_;
   std::optional<uint64_t> count_, seed_, size_;

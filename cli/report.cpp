@@ -29,7 +29,7 @@ class ReportCommand : public Command {
  private:
   std::vector<std::string> paths_;
   ReviewOptions review_;
-  Reporting reporting_;
+  Reporting reporting_{"assay report"};
   bool no_replay_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -46,6 +47,18 @@ class ShellTest : public testing::Test {
     const Result result = shell(command);
     EXPECT_EQ(result.status, 2) << command;
     EXPECT_NE(result.error.find(message), std::string::npos) << command << "\n" << result.error;
+  }
+
+  // The text of the page's body, once a real browser has run its scripts.
+  std::string browse(const std::string& page) const {
+    const Result result =
+        shell(R"(HOME=$PWD chromium --headless --disable-gpu --no-first-run --disable-sync --disable-quic \
+        --disable-background-networking --disable-component-update --user-data-dir=profile \
+        $( ((EUID)) || echo --no-sandbox) --dump-dom )" +
+              page);
+    EXPECT_EQ(result.status, 0) << result.error;
+    const size_t start = result.out.find("<body>") + std::strlen("<body>");
+    return result.out.substr(start, result.out.find_first_of("<\n", start) - start);
   }
 
  private:

@@ -8,8 +8,21 @@
 namespace assay {
 namespace {
 
+constexpr size_t max_quoted_lines = 80;
+
 std::string count_of(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string quoted(std::string_view text, size_t max_lines) {
+  std::string quotation;
+  for (size_t lines = 0; !text.empty(); ++lines) {
+    if (lines == max_lines) return quotation + "    ...\n";
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!line.empty()) quotation += fmt::format("    {}\n", line);
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return quotation;
 }
 
 std::string seen_at_work(std::string_view what, size_t total, const std::vector<std::string>& idle) {
@@ -36,8 +49,10 @@ std::string to_text(const Finding& finding) {
   text += fmt::format("\n  {}\n  from {}\n", finding.detail, finding.origin);
   if (finding.values < finding.original_values)
     text += fmt::format("  reduced from {} values to {}\n", finding.original_values, finding.values);
-  if (finding.case_path.empty()) return text + "  its case is not saved:\n" + finding.case_text;
-  return text + fmt::format("  replay: {}\n", finding.replay);
+  if (finding.case_path.empty()) return text + "  its case is not saved:\n" + quoted(finding.case_text, SIZE_MAX);
+  text += fmt::format("  replay: {}\n", finding.replay);
+  // A log may outlive the folder.
+  return finding.status == Finding::Status::New ? text + quoted(finding.case_text, max_quoted_lines) : text;
 }
 
 std::string summary(const CheckReport& report) {

@@ -165,8 +165,9 @@ class FileCheck {
     }
     turns_.finish(part);
     for (const Failure& failure : failures) {
-      const std::string group =
-          is_unmet(failure) ? "" : fmt::format("{} {}", place_of(part, failure), failure.subject->target.name());
+      const std::string group = is_unmet(failure)
+                                    ? origin_of(part, failure)
+                                    : fmt::format("{} {}", place_of(part, failure), failure.subject->target.name());
       Suspect suspect = examine(failure, origin_of(part, failure), part, examiner);
       if (is_unmet(failure) || number++ >= max_reductions) suspect.reduce = nullptr;
       triage.report(std::move(suspect), group);

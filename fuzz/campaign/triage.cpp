@@ -3,10 +3,10 @@
 
 namespace assay {
 
-const Finding* Triage::count_if_seen(const std::string& key) {
+const Finding* Triage::count_if_seen(const std::string& key, uint64_t program) {
   const std::scoped_lock lock(mutex_);
   const auto seen = groups_.find(key);
-  if (seen == groups_.end()) return nullptr;
+  if (seen == groups_.end() || program < seen->second.order) return nullptr;
   ++seen->second.occurrences;
   return &seen->second;
 }
@@ -24,10 +24,10 @@ void Triage::adopt(Finding finding) {
 }
 
 const Finding& Triage::report(Suspect suspect, const std::string& group) {
-  if (const Finding* seen = count_if_seen(group + suspect.finding.cause)) return *seen;
+  if (const Finding* seen = count_if_seen(group + suspect.finding.cause, suspect.program)) return *seen;
   if (suspect.reduce) suspect.reduce(suspect.finding);
   const std::string key = group + suspect.finding.cause;
-  if (const Finding* seen = count_if_seen(key)) return *seen;
+  if (const Finding* seen = count_if_seen(key, suspect.program)) return *seen;
 
   const std::scoped_lock lock(mutex_);
   Finding& finding = add(key, std::move(suspect.finding));

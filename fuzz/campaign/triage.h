@@ -20,7 +20,9 @@ class Triage {
  public:
   explicit Triage(TriageOptions options) : options_(std::move(options)) {}
 
-  void adopt(Finding finding);  // One that an earlier run saved. It is announced, and then stands for its cause.
+  // Announces one that another run saved. It stands for its cause unless a program with a lower number fails too, so
+  // that shards which share a folder come to the same findings in whatever order they run.
+  void adopt(Finding finding);
   // Failures are grouped by their cause and `group`. The first of a group stands for it, so those of one group must be
   // reported in a fixed order, and not at once. Returns the finding that stands for this one.
   const Finding& report(Suspect suspect, const std::string& group = "");
@@ -28,7 +30,7 @@ class Triage {
   size_t size() const;
 
  private:
-  const Finding* count_if_seen(const std::string& key);
+  const Finding* count_if_seen(const std::string& key, uint64_t program);
   Finding& add(const std::string& key, Finding finding);
 
   TriageOptions options_;
