@@ -93,6 +93,13 @@ void CampaignFolder::save(Finding& finding, const SavedSettings& settings, ToolV
   const fs::path folder = path_ / "findings" / short_digest(finding.cause + finding.target + finding.case_text);
   finding.case_path = folder / finding.case_name;
   finding.replay = replay_command(finding);
+  // Two shards may reduce their programs to one case. The record is then of the lower-numbered program.
+  const Descriptor lock(open_folder(folder), "open");
+  flock(lock.number(), LOCK_EX);
+  if (std::optional<SavedFinding> other = load_finding(folder); other && other->finding.order < finding.order) {
+    other->settings.settings.shard = settings.settings.shard;
+    if (other->settings.settings == settings.settings) return;
+  }
   tools["assay"] = assay_version();
   write_file(folder / finding_file, to_json(SavedFinding{finding, settings, std::move(tools)}));
   for (const auto& [name, text] : finding.attachments) write_file(folder / name, text);
