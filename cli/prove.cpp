@@ -1,13 +1,14 @@
 // assay prove
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "backend/source/threads.h"
 #include "backend/target/target.h"
 #include "cli/command.h"
+#include "cli/report_files.h"
 #include "cli/shared_options.h"
+#include "cli/terminal.h"
 #include "oracle/gotree/go_tree.h"
 #include "oracle/prove/cache.h"
 #include "oracle/prove/report.h"
@@ -31,6 +32,8 @@ class ProveCommand : public Command {
     options.text("--out", out_, "Where counterexamples go (assay-out)");
     options.flag("-v,--verbose", verbose_, "List the proved rules too, with the contracts that they lean on");
     options.flag("--json", json_, "Print one JSON object");
+    files_.declare(options);
+    declare_shard(options, shard_, "rules");
     declare_jobs(options, jobs_);
   }
 
@@ -38,15 +41,14 @@ class ProveCommand : public Command {
     const Baseline baseline = baseline_path_.empty() ? Baseline() : Baseline(store_.read(baseline_path_));
     const std::vector<RuleGroup> groups = goroot_.empty() ? own_groups() : go_groups();
     const std::vector<RuleReport> reports = prove_all(groups, batch_options());
-    if (reports.empty()) throw InputError("there are no rules to prove");
     const std::vector<std::string> cases = write_cases(reports, std::filesystem::path(out_) / "counterexamples");
+    files_.write([&] { return reports_to_job(reports, cases, baseline); });
+    if (reports.empty()) throw InputError("there are no rules to prove");
     fmt::print("{}", json_ ? reports_to_json(reports, cases) : reports_to_text(reports, cases, baseline, verbose_));
 
     if (std::ranges::any_of(reports, [&](const RuleReport& report) { return baseline.has_new_fault(report); }))
       return Status::Finding;
-    const auto is_open = [](const RuleReport& report) {
-      return report.proof.verdict == Verdict::Unknown || report.proof.verdict == Verdict::Unsupported;
-    };
+    const auto is_open = [](const RuleReport& report) { return is_undecided(report.proof.verdict); };
     return baseline_path_.empty() && std::ranges::any_of(reports, is_open) ? Status::Undecided : Status::Ok;
   }
 
@@ -83,7 +85,9 @@ class ProveCommand : public Command {
   }
 
   BatchOptions batch_options() const {
-    BatchOptions options{.jobs = static_cast<unsigned>(jobs_.value_or(default_jobs()))};
+    const Shard shard = read_shard(shard_);
+    BatchOptions options{
+        .jobs = static_cast<unsigned>(jobs_.value_or(default_jobs())), .shard = shard.part, .shards = shard.parts};
     options.prover.timeout = timeout_.value_or(options.prover.timeout);
     options.prover.megabytes = megabytes_.value_or(options.prover.megabytes);
     options.prover.solver = {.dump_directory = dump_directory_, .cvc5 = find_cvc5()};
@@ -91,18 +95,17 @@ class ProveCommand : public Command {
     if (!no_cache_ && dump_directory_.empty()) options.cache_folder = default_cache_folder();
     if (std::error_code ignored; !dump_directory_.empty())
       std::filesystem::create_directories(dump_directory_, ignored);
-    if (isatty(STDERR_FILENO) != 0) {
-      options.progress = [](size_t done, size_t total) {
-        fmt::print(stderr, "\r\x1b[K{}", done == total ? "" : fmt::format("{} of {} rules", done, total));
-      };
-    }
+    options.progress = [](size_t done, size_t total) {
+      show_progress_line(done == total ? "" : fmt::format("{} of {} rules", done, total));
+    };
     return options;
   }
 
   SourceStore store_;
+  ReportFiles files_;
   std::optional<GoTree> tree_;
   std::vector<std::string> paths_, sets_;
-  std::string target_, goroot_, baseline_path_, dump_directory_, out_ = "assay-out";
+  std::string target_, goroot_, baseline_path_, dump_directory_, shard_, out_ = "assay-out";
   std::optional<double> timeout_;
   std::optional<uint64_t> jobs_, megabytes_;
   bool no_cache_ = false, verbose_ = false, json_ = false;

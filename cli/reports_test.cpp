@@ -1,5 +1,6 @@
 // JUnit, SARIF, the page, colour and completion, each read by a real consumer.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "cli/shell_test.h"
 
@@ -35,7 +36,7 @@ class Reports : public ShellTest {
   void expect_the_second_rule_fails(const std::string& command) const {
     ASSERT_EQ(shell(hostile + command + files).status, 1);
     EXPECT_EQ(xpath("count(//failure)"), "1\n");
-    EXPECT_NE(xpath("string(//failure)").find("NaN"), std::string::npos);
+    EXPECT_NE(xpath("string(//failure)").find("<float64>"), std::string::npos) << "it shows no counterexample";
     const Json results = valid_sarif_results();
     ASSERT_EQ(results.size(), 1U);
     const Json place = results[0]["locations"][0]["physicalLocation"];
@@ -57,6 +58,26 @@ TEST_F(Reports, OfFuzz) {
   ASSERT_EQ(shell("assay report assay-out --baseline assay-out" + files).status, 0);
   EXPECT_EQ(xpath("concat(count(//failure), count(//skipped))"), "01\n");
   EXPECT_EQ(valid_sarif_results()[0]["baselineState"], "unchanged");
+}
+
+TEST_F(Reports, OfProve) {
+  expect_the_second_rule_fails("assay prove \"$name\"");
+  EXPECT_EQ(xpath("count(//testcase)"), "2\n");
+  EXPECT_EQ(seen_in_page("all('th, td').map(cell => cell.textContent.slice(0, 7))"),
+            "seen File,proved,refuted,a &lt;b&gt;&amp;\",1,1");
+}
+
+TEST_F(Reports, ShardsOfProveTakeEachRuleOnce) {
+  const auto rules = [&](const std::string& options) {
+    const Json report = Json::parse(shell("assay prove --set word --json " + options).out);
+    std::multiset<std::string> texts;
+    for (const Json& rule : report["rules"]) texts.insert(rule["rule"].get<std::string>());
+    return texts;
+  };
+  std::multiset<std::string> merged;
+  for (const std::string part : {"1", "2", "3"}) merged.merge(rules("--shard " + part + "/3"));
+  EXPECT_GT(merged.size(), 10U);
+  EXPECT_EQ(merged, rules(""));
 }
 
 TEST_F(Reports, AJobThatDidNoWorkFailsInEachOfThem) {

@@ -7,7 +7,7 @@ find_path(Z3_INCLUDE_DIR z3.h REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 
 target_include_directories(assay_oracle SYSTEM PUBLIC ${Z3_INCLUDE_DIR})
-target_link_libraries(assay_oracle PUBLIC assay::backend ${Z3_LIBRARY} PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
+target_link_libraries(assay_oracle PUBLIC assay::backend assay::reports ${Z3_LIBRARY} PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go gotree/*.txt)
 assay_embed(assay_oracle go_tree_files ${PROJECT_SOURCE_DIR} ${go_tree_data})

@@ -106,12 +106,14 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
   std::vector<RuleReport> reports;
   std::vector<const RuleGroup*> owners;
   std::map<std::string, unsigned> name_uses;
+  uint64_t number = 0;
   for (const RuleGroup& group : groups) {
     for (const Rule& rule : group.rules) {
       if (rule.position.line < group.first_line || rule.position.line > group.last_line) continue;
       std::string name =
           fmt::format("{}-{}", std::filesystem::path(rule.position.file).stem().string(), rule.position.line);
       if (const unsigned uses = ++name_uses[name]; uses > 1) name += fmt::format("-{}", uses);
+      if (number++ % options.shards != options.shard) continue;
       reports.push_back({&rule, std::move(name), group.theory->conventions.go ? rule_digest(rule) : ""});
       owners.push_back(&group);
     }

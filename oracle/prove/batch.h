@@ -11,7 +11,8 @@ namespace assay {
 struct BatchOptions {
   ProverOptions prover;
   unsigned jobs = 1;
-  std::filesystem::path cache_folder;                       // Empty for no cache.
+  uint64_t shard = 0, shards = 1;      // Only the rules whose number is `shard` modulo `shards` are proved.
+  std::filesystem::path cache_folder;  // Empty for no cache.
   std::function<void(size_t done, size_t total)> progress;  // Called by one thread at a time.
 };
 

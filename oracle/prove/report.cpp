@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "backend/source/output.h"
+#include "reports/finding_json.h"
+#include "reports/json_reader.h"
 
 namespace assay {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::pair<std::string, std::string> identity(std::string_view file, std::string_view rule) {
   return {std::filesystem::path(file).filename(), std::string(rule)};
@@ -82,22 +82,56 @@ std::string replay_command(const RuleReport& report, const std::string& case_pat
                      target.empty() ? "" : " --targets " + target);
 }
 
+bool has_fault(const Proof& proof) { return proof.verdict == Verdict::Refuted || !proof.crash.empty(); }
+
+bool is_plainly_proved(const RuleReport& report) {
+  return report.proof.verdict == Verdict::Proved && report.proof.crash.empty() && report.shadowed_by.empty();
+}
+
+std::string describe(const RuleReport& report, const std::string& case_path, const Baseline& baseline) {
+  const Proof& proof = report.proof;
+  const bool is_known_fault = has_fault(proof) && !baseline.has_new_fault(report);
+  std::string text = fmt::format("{}:{}: {}{}{}{}\n    {}\n", report.rule->position.file, report.rule->position.line,
+                                 verdict_name(report), is_known_fault ? " (in the baseline)" : "",
+                                 proof.reason.empty() ? "" : ": ", proof.reason, report.rule->text);
+  if (proof.verdict == Verdict::Refuted && !report.digest.empty()) text += fmt::format("  digest: {}\n", report.digest);
+  if (!proof.holds_for.empty()) text += fmt::format("  holds for: {}\n", proof.holds_for);
+  for (const std::string& contract : proof.contracts) text += fmt::format("  leans on: {}\n", contract);
+  for (const uint32_t line : report.shadowed_by)
+    text += fmt::format("  never fires: the rule at line {} comes first\n", line);
+  text += indented(proof.counterexample);
+  if (!case_path.empty()) text += fmt::format("  replay: {}\n", replay_command(report, case_path));
+  if (!proof.crash.empty()) text += "  can crash the compiler, on this " + indented(proof.crash).substr(2);
+  return text;
+}
+
+std::string summary_of(std::span<const RuleReport> reports) {
+  const auto shadowed =
+      std::ranges::count_if(reports, [](const RuleReport& report) { return !report.shadowed_by.empty(); });
+  const auto crashing =
+      std::ranges::count_if(reports, [](const RuleReport& report) { return !report.proof.crash.empty(); });
+  std::string text = fmt::format("{} rule{}:", reports.size(), reports.size() == 1 ? "" : "s");
+  const auto counts = count_verdicts(reports);
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (i == 0 || counts[i] != 0) text += fmt::format("{} {} {}", i == 0 ? "" : ",", counts[i], verdict_names[i]);
+  }
+  if (shadowed != 0) text += fmt::format("; {} shadowed", shadowed);
+  if (crashing != 0) text += fmt::format("; {} can crash the compiler", crashing);
+  return text;
+}
+
 }  // namespace
 
+bool is_undecided(Verdict verdict) { return verdict == Verdict::Unknown || verdict == Verdict::Unsupported; }
+
 Baseline::Baseline(const SourceFile& json) {
-  try {
-    const Json run = Json::parse(json.text);
+  read_json(json, "the output of `assay prove --json`", [&](const Json& run) {
     for (const Json& entry : run.at("rules").get_ref<const Json::array_t&>()) {
       const auto rule = identity(entry.at("file").get<std::string>(), entry.at("rule").get<std::string>());
       if (entry.at("verdict") == "refuted") refuted_.insert(rule);
       if (entry.contains("crash")) crashing_.insert(rule);
     }
-  } catch (const Json::parse_error& error) {
-    throw InputError(advance({json.name, 1, 1}, json.text, std::min(error.byte - 1, json.text.size())),
-                     "a baseline must be JSON");
-  } catch (const Json::exception&) {
-    throw InputError({json.name, 1, 1}, "a baseline must be the output of `assay prove --json`");
-  }
+  });
 }
 
 bool Baseline::has_new_fault(const RuleReport& report) const {
@@ -120,7 +154,6 @@ std::vector<std::string> write_cases(std::span<const RuleReport> reports, const 
 std::string reports_to_text(std::span<const RuleReport> reports, std::span<const std::string> cases,
                             const Baseline& baseline, bool everything) {
   std::string text;
-  size_t shadowed = 0, crashing = 0;
   std::set<std::string_view> unsupported_files;
   for (const std::span<const RuleReport> file : by_file(reports)) {
     if (!is_all_unsupported(file)) continue;
@@ -129,35 +162,41 @@ std::string reports_to_text(std::span<const RuleReport> reports, std::span<const
   }
   for (size_t i = 0; i < reports.size(); ++i) {
     const RuleReport& report = reports[i];
-    const Proof& proof = report.proof;
     if (unsupported_files.contains(report.rule->position.file)) continue;
-    if (!everything && proof.verdict == Verdict::Proved && proof.crash.empty() && report.shadowed_by.empty()) continue;
-    const bool is_known_fault =
-        (proof.verdict == Verdict::Refuted || !proof.crash.empty()) && !baseline.has_new_fault(report);
-    text += fmt::format("{}:{}: {}{}{}{}\n    {}\n", report.rule->position.file, report.rule->position.line,
-                        verdict_name(report), is_known_fault ? " (in the baseline)" : "",
-                        proof.reason.empty() ? "" : ": ", proof.reason, report.rule->text);
-    if (proof.verdict == Verdict::Refuted && !report.digest.empty())
-      text += fmt::format("  digest: {}\n", report.digest);
-    if (!proof.holds_for.empty()) text += fmt::format("  holds for: {}\n", proof.holds_for);
-    for (const std::string& contract : proof.contracts) text += fmt::format("  leans on: {}\n", contract);
-    for (const uint32_t line : report.shadowed_by)
-      text += fmt::format("  never fires: the rule at line {} comes first\n", line);
-    text += indented(proof.counterexample);
-    if (!cases[i].empty()) text += fmt::format("  replay: {}\n", replay_command(report, cases[i]));
-    if (!proof.crash.empty()) text += "  can crash the compiler, on this " + indented(proof.crash).substr(2);
-    shadowed += !report.shadowed_by.empty();
-    crashing += !proof.crash.empty();
+    if (!everything && is_plainly_proved(report)) continue;
+    text += describe(report, cases[i], baseline);
   }
   if (!reports.empty() && !reports[0].digest.empty()) text += table_of_files(reports);
-  text += fmt::format("{} rule{}:", reports.size(), reports.size() == 1 ? "" : "s");
-  const auto counts = count_verdicts(reports);
-  for (size_t i = 0; i < counts.size(); ++i) {
-    if (i == 0 || counts[i] != 0) text += fmt::format("{} {} {}", i == 0 ? "" : ",", counts[i], verdict_names[i]);
+  return text + summary_of(reports) + "\n";
+}
+
+JobReport reports_to_job(std::span<const RuleReport> reports, std::span<const std::string> cases,
+                         const Baseline& baseline) {
+  using Outcome = JobItem::Outcome;
+  JobReport job{"assay prove", summary_of(reports)};
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const RuleReport& report = reports[i];
+    const SourcePosition& place = report.rule->position;
+    const bool only_crashes = !report.proof.crash.empty() && report.proof.verdict != Verdict::Refuted;
+    const Outcome outcome = baseline.has_new_fault(report)       ? Outcome::Failed
+                            : has_fault(report.proof)            ? Outcome::Known
+                            : is_undecided(report.proof.verdict) ? Outcome::Undecided
+                                                                 : Outcome::Passed;
+    const auto [file_name, text] = identity(place.file, report.rule->text);
+    job.items.push_back({.group = std::string(place.file),
+                         .name = text,
+                         .outcome = outcome,
+                         .verdict = std::string(only_crashes ? "crash" : verdict_name(report)),
+                         .headline = fmt::format("{}:{}: {}", file_name, place.line,
+                                                 only_crashes ? "can crash the compiler" : report.proof.reason),
+                         .detail = is_plainly_proved(report) ? "" : describe(report, cases[i], baseline),
+                         .identity = file_name + ": " + text,
+                         .file = std::string(place.file),
+                         .line = place.line,
+                         .seconds = report.seconds});
   }
-  if (shadowed != 0) text += fmt::format("; {} shadowed", shadowed);
-  if (crashing != 0) text += fmt::format("; {} can crash the compiler", crashing);
-  return text + "\n";
+  job.tables.push_back(verdicts_by_group(job.items));
+  return job;
 }
 
 std::string reports_to_json(std::span<const RuleReport> reports, std::span<const std::string> cases) {
@@ -186,7 +225,7 @@ std::string reports_to_json(std::span<const RuleReport> reports, std::span<const
   for (const std::span<const RuleReport> file : by_file(reports)) {
     run["files"].push_back({{"file", file[0].rule->position.file}, {"counts", counts_to_json(file)}});
   }
-  return run.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return to_text(run, -1);
 }
 
 }  // namespace assay

@@ -4,8 +4,11 @@
 #include <set>
 
 #include "oracle/prove/batch.h"
+#include "reports/job.h"
 
 namespace assay {
+
+bool is_undecided(Verdict verdict);
 
 // The faults that an earlier run's JSON records. A rule is known by its text and its file's name, not by its line.
 class Baseline {
@@ -26,6 +29,8 @@ std::vector<std::string> write_cases(std::span<const RuleReport> reports, const 
 // Every rule that is not simply proved, or with `everything` every rule, and then the counts.
 std::string reports_to_text(std::span<const RuleReport> reports, std::span<const std::string> cases,
                             const Baseline& baseline, bool everything);
+JobReport reports_to_job(std::span<const RuleReport> reports, std::span<const std::string> cases,
+                         const Baseline& baseline);
 std::string reports_to_json(std::span<const RuleReport> reports, std::span<const std::string> cases);
 
 }  // namespace assay
