@@ -2,6 +2,8 @@
 // on how many threads there are, and a checkpoint is always a whole prefix of the campaign.
 #include "fuzz/campaign/campaign.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -13,6 +15,9 @@ namespace {
 
 constexpr double checkpoint_seconds = 1;
 constexpr size_t max_moments = 256;
+// A tester keeps the most storage that any program has needed, in each of its slots, so it grows for as long as it
+// lives.
+constexpr uint64_t batches_per_tester = 256;
 
 struct Batch {
   uint64_t programs = 0;
@@ -61,14 +66,20 @@ class Campaign {
   bool should_stop() const { return ended_ || is_interrupted() || seconds() >= options_.seconds; }
 
   void work() {
-    const std::unique_ptr<Tester> tester = bench_.make_tester();
+    std::unique_ptr<Tester> tester;
     std::vector<uint64_t> programs;
+    uint64_t batches = 0;
     do {
       const uint64_t number = next_batch_++;
       programs.clear();
       for (uint64_t i = number * batch_size_; i < std::min((number + 1) * batch_size_, programs_); ++i)
         programs.push_back((first_ + i) * shard_.parts + shard_.part);
       if (programs.empty()) break;
+      if (batches++ % batches_per_tester == 0) {
+        tester.reset();
+        malloc_trim(0);
+        tester = bench_.make_tester();
+      }
       Batch batch{programs.size(), tester->test(programs)};
       if (!batch.result.failures.empty()) triage(number, batch);
       hand_in(number, std::move(batch), *tester);
