@@ -54,7 +54,8 @@ Status Reporting::finish(const CheckReport& report) {
   fmt::print("{}", json_ ? to_json(report, count_rules_) : to_text(report, count_rules_));
   files_.write([&] { return to_job(report, command_); });
   if (std::ranges::count(report.findings, Finding::Status::New, &Finding::status) != 0) return Status::Finding;
-  if (report.checks() == 0 && report.findings.empty()) throw InputError("no function was checked");
+  if (report.findings.empty() && (report.engine ? report.engine->executions : report.checks()) == 0)
+    throw InputError(report.engine ? "the engine ran no input" : "no function was checked");
   return Status::Ok;
 }
 

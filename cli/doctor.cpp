@@ -5,6 +5,7 @@
 #include "backend/ir/text.h"
 #include "cli/command.h"
 #include "fuzz/campaign/checker.h"
+#include "fuzz/engines/driver/engine_programs.h"
 #include "oracle/smt/cvc5.h"
 
 namespace assay {
@@ -41,12 +42,14 @@ class DoctorCommand : public Command {
     std::string problems;
     for (const std::string_view name : target_names()) {
       const std::string problem = problem_with(find_target(name), *module);
-      fmt::print("target {:8} {}\n", name, problem.empty() ? "ok" : "cannot run");
+      fmt::print("target {:9} {}\n", name, problem.empty() ? "ok" : "cannot run");
       if (!problem.empty()) problems += fmt::format("{}{}: {}", problems.empty() ? "" : "\n", name, problem);
     }
     const std::string cvc5 = find_cvc5();
-    fmt::print("solver z3       ok, {}\n", Z3_get_full_version());
-    fmt::print("solver cvc5     {}\n", cvc5.empty() ? "not found; optional, from the package cvc5" : "ok, " + cvc5);
+    fmt::print("solver z3        ok, {}\n", Z3_get_full_version());
+    fmt::print("solver cvc5      {}\n", cvc5.empty() ? "not found; optional, from the package cvc5" : "ok, " + cvc5);
+    for (const std::string_view name : engine_names)
+      fmt::print("engine {:9} {}\n", name, describe_readiness(find_engine(name)));
     std::fflush(stdout);
     if (!problems.empty()) throw InputError(problems);
     return Status::Ok;

@@ -3,6 +3,7 @@
 
 #include "cli/checking.h"
 #include "cli/shared_options.h"
+#include "fuzz/engines/driver/engine_campaign.h"
 #include "fuzz/folder/resume.h"
 #include "fuzz/gen/generator.h"
 
@@ -32,6 +33,9 @@ class FuzzCommand : public Command {
     options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
     options.flag("--coverage", run_.settings.measure_coverage,
                  "Also list the passes and ops that were never seen at work");
+    options.text("--engine", engine_, "libfuzzer or afl: let a coverage-guided engine choose the inputs");
+    options.text("--fuzz-target", fuzz_target_,
+                 "What the engine runs: pipeline (default), allocator, native, ssa or rules");
     checking_.declare(options);
   }
 
@@ -58,15 +62,24 @@ class FuzzCommand : public Command {
     run_.triage = reporting.triage_options();
     run_.note = [&](const std::string& text) { reporting.note(text); };
     finish_on_signals();
+    if (!engine_.empty()) return reporting.finish(run_engine());
+    if (!fuzz_target_.empty()) throw InputError("--fuzz-target needs --engine");
     return reporting.finish(run_in_folder(run_));
   }
 
  private:
+  CheckReport run_engine() {
+    if (run_.settings.measure_coverage) throw InputError("--coverage cannot be used with --engine");
+    run_.settings.size = size_.value_or(EngineSettings().size);
+    const FuzzTarget target = fuzz_target_.empty() ? FuzzTarget::Pipeline : find_fuzz_target(fuzz_target_);
+    return run_engine_in_folder(find_engine(engine_), target, run_);
+  }
+
   Checking checking_{"assay fuzz"};
   FolderRun run_;
   std::optional<double> seconds_;
   std::optional<uint64_t> count_, seed_, size_;
-  std::string shard_;
+  std::string shard_, engine_, fuzz_target_;
   bool undirected_ = false;
 };
 

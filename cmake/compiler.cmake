@@ -12,9 +12,10 @@ endif()
 
 # The evaluator's floats are the reference for every target, so the host may not fuse a multiply and an add.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+set(assay_coverage_flag -fsanitize-coverage=inline-8bit-counters,pc-table)  # For libFuzzer and AFL++.
 if(ASSAY_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  string(APPEND CMAKE_CXX_FLAGS " -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
+         " ${assay_coverage_flag}")
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O2 -g1)
 endif()

@@ -5,3 +5,6 @@ assay_embed(assay_fuzz go_harness_files ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SO
 set_source_files_properties(folder/build_identity.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(folder/folder_files.cpp PROPERTIES COMPILE_OPTIONS -O1)
 include(exec/guest/guests.cmake)
+
+file(GLOB seeds CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/seeds/*)
+assay_embed(assay_fuzz seed_files ${PROJECT_SOURCE_DIR} ${seeds})

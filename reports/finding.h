@@ -87,6 +87,13 @@ struct Moment {
   uint64_t rules_fired = 0;
 };
 
+// What a coverage-guided engine did.
+struct EngineReport {
+  std::string name, target;
+  uint64_t executions = 0;
+  uint64_t corpus = 0;  // How many inputs it keeps.
+};
+
 struct CheckReport {
   std::optional<uint64_t> seed;
   uint64_t functions = 0;
@@ -97,6 +104,7 @@ struct CheckReport {
   std::vector<RuleCount> rules;
   std::optional<CoverageReport> coverage;                // Only if asked for.
   std::map<std::string, std::vector<Moment>> histories;  // By campaign.
+  std::optional<EngineReport> engine;
 
   uint64_t checks() const;
   void add_counts(const CheckReport& other);  // All but the seed, the findings, the rules and the histories.

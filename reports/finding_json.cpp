@@ -56,6 +56,12 @@ void to_json(Json& json, const CheckReport& report) {
             {"out_of_fuel", report.runs.out_of_fuel}}},
           {"findings", report.findings}};
   if (report.seed) json["seed"] = *report.seed;
+  if (const std::optional<EngineReport>& engine = report.engine) {
+    json["engine"] = {{"name", engine->name},
+                      {"target", engine->target},
+                      {"executions", engine->executions},
+                      {"corpus", engine->corpus}};
+  }
   if (const std::optional<CoverageReport>& coverage = report.coverage) {
     json["coverage"] = {{"passes", coverage->passes},
                         {"idle_passes", coverage->idle_passes},

@@ -58,15 +58,21 @@ std::string to_text(const Finding& finding) {
 std::string summary(const CheckReport& report) {
   const auto compared = static_cast<double>(report.runs.compared);
   const auto total = static_cast<double>(std::max<uint64_t>(report.runs.total(), 1));
+  std::string engine;
+  if (report.engine) {
+    engine = fmt::format("{} ran {} of {} and keeps {}; ", report.engine->name,
+                         count_of(report.engine->executions, "input"), report.engine->target, report.engine->corpus);
+  }
   std::string settled;
   for (const Finding::Status status : {Finding::Status::Known, Finding::Status::Fixed}) {
     if (const auto count = std::ranges::count(report.findings, status, &Finding::status); count != 0)
       settled += fmt::format(", {} {}", count, status_name(status));
   }
-  return fmt::format("{}, {} in {:.1f} s ({:.0f}/s), {:.1f}% of {} compared, {}{}",
-                     count_of(report.functions, "function"), count_of(report.checks(), "check"), report.seconds,
-                     static_cast<double>(report.checks()) / std::max(report.seconds, 1e-3), 100 * compared / total,
-                     count_of(report.runs.total(), "run"), count_of(report.findings.size(), "finding"), settled);
+  return engine + fmt::format("{}, {} in {:.1f} s ({:.0f}/s), {:.1f}% of {} compared, {}{}",
+                              count_of(report.functions, "function"), count_of(report.checks(), "check"),
+                              report.seconds, static_cast<double>(report.checks()) / std::max(report.seconds, 1e-3),
+                              100 * compared / total, count_of(report.runs.total(), "run"),
+                              count_of(report.findings.size(), "finding"), settled);
 }
 
 std::string to_text(const CheckReport& report, bool with_rule_counts) {

@@ -79,6 +79,8 @@ void add_plots(const CheckReport& report, JobReport& job) {
 JobReport to_job(const CheckReport& report, const std::string& command) {
   JobReport job{command, summary(report)};
   for (const Finding& finding : report.findings) job.items.push_back(item_of(finding));
+  if (report.engine && report.engine->executions != 0)
+    job.items.push_back({.group = report.engine->name, .name = report.engine->target, .verdict = "fuzzed"});
   JobTable targets{"Checks", {"Target", "Checks"}};
   for (const auto& [target, checks] : report.checks_by_target) {
     if (checks != 0) job.items.push_back({.group = "targets", .name = target, .verdict = "checked"});

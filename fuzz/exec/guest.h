@@ -37,6 +37,7 @@ class Guest {
   std::unique_ptr<State> state_;
 };
 
+std::string_view host_target_name();  // The one whose code needs no emulator.
 // Starts the target's guest and ends it again. Returns what is missing or went wrong, or "" if nothing did.
 std::string why_guest_cannot_start(const Target& target);
 

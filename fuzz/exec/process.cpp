@@ -16,6 +16,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "fuzz/exec/guest.h"
 #include "fuzz/exec/protocol.h"
 #include "fuzz/exec/sandbox.h"
 
@@ -88,6 +89,8 @@ std::string find_emulator(const Target& target) {
   throw InputError(fmt::format("running {} code needs {}, which is not on the PATH: install the package qemu-user",
                                target.name(), target.emulator));
 }
+
+std::string_view host_target_name() { return host_name; }
 
 Descriptor::Descriptor(int number, std::string_view source) : number_(number) {
   if (number < 0) fail(source);

@@ -19,6 +19,8 @@
 namespace assay {
 namespace {
 
+constexpr double seconds_to_stop = 5;
+
 std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
@@ -52,12 +54,18 @@ class HeldSignals {
   }
 
   // Returns whether the child ended first. It is left to be reaped, so its group's id cannot be reused meanwhile.
-  bool wait_for(pid_t child, double seconds) {
+  bool wait_for(pid_t child, double seconds, std::function<bool()> should_stop) {
     const auto start = std::chrono::steady_clock::now();
     while (interruption_ == 0) {
       siginfo_t ended{};
       if (waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0) return true;
-      if (std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >= seconds) break;
+      const double elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      if (elapsed >= seconds) break;
+      if (should_stop && should_stop()) {
+        kill(child, SIGTERM);
+        should_stop = nullptr;
+        seconds = std::min(seconds, elapsed + seconds_to_stop);
+      }
       const timespec pause{0, 20'000'000};
       const int signal = sigtimedwait(&held_, nullptr, &pause);
       if (signal == SIGINT || signal == SIGTERM) interruption_ = signal;
@@ -75,7 +83,7 @@ class HeldSignals {
 }  // namespace
 
 CommandResult run_command(const std::vector<std::string>& words, const std::vector<std::string>& variables,
-                          double seconds) {
+                          double seconds, const std::function<bool()>& should_stop) {
   const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("output", MFD_CLOEXEC), "a+"), std::fclose);
   if (!output) throw InputError("cannot make a file in memory for the command's output");
   const int descriptor = fileno(output.get());
@@ -96,7 +104,7 @@ CommandResult run_command(const std::vector<std::string>& words, const std::vect
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)));
 
-  const bool ended = signals.wait_for(child, seconds);
+  const bool ended = signals.wait_for(child, seconds, should_stop);
   kill(-child, SIGKILL);
   int status = 0;
   const bool succeeded = waitpid(child, &status, 0) == child && status == 0;

@@ -1,6 +1,7 @@
 // Runs a user's own command, for a search that asks it the same question many times.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -14,8 +15,9 @@ struct CommandResult {
 
 // words[0] is looked up on the PATH. `variables`, each NAME=value, are added to the environment. The command gets no
 // input, and a process group of its own, which is killed when it ends, when its time is up, or when this process is
-// interrupted. Raises InputError if it cannot be started.
+// interrupted. Raises InputError if it cannot be started. `should_stop` is asked every 20 ms; once it says so, the
+// command is sent SIGTERM, and has a few seconds left.
 CommandResult run_command(const std::vector<std::string>& words, const std::vector<std::string>& variables,
-                          double seconds);
+                          double seconds, const std::function<bool()>& should_stop = {});
 
 }  // namespace assay

@@ -65,7 +65,7 @@ class Resumption {
       folder_.save(finding, saved_, tools_, [&](const Finding& placed) { return bench_->replay_command(placed); });
     };
     Triage triage(run_.triage);
-    if (run_.resumes) adopt_findings(triage);
+    if (run_.resumes) adopt_findings(folder_, triage, run_.note);
     if (writer_) run_.campaign.on_checkpoint = [&](const Progress& now) { writer_->save({subject_, now}); };
     CheckReport report = run_campaign(*bench_, run_.settings.shard, run_.campaign, triage, std::move(progress));
     report.seed = run_.settings.seed;
@@ -116,16 +116,6 @@ class Resumption {
     return progress;
   }
 
-  void adopt_findings(Triage& triage) {
-    for (Finding& finding : review(folder_.findings(), {.warn = run_.note})) {
-      if (finding.status == Finding::Status::Fixed) {
-        run_.note(fmt::format("{} is fixed", finding.case_path));
-      } else {
-        triage.adopt(std::move(finding));
-      }
-    }
-  }
-
   FolderRun& run_;
   const CampaignFolder folder_;
   SourceStore store_;
@@ -138,6 +128,16 @@ class Resumption {
 };
 
 }  // namespace
+
+void adopt_findings(const CampaignFolder& folder, Triage& triage, const std::function<void(const std::string&)>& note) {
+  for (Finding& finding : review(folder.findings(), {.warn = note})) {
+    if (finding.status == Finding::Status::Fixed) {
+      note(fmt::format("{} is fixed", finding.case_path));
+    } else {
+      triage.adopt(std::move(finding));
+    }
+  }
+}
 
 CheckReport run_in_folder(FolderRun run) { return Resumption(run).run(); }
 

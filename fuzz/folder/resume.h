@@ -19,5 +19,7 @@ struct FolderRun {
 // With no seed and default settings, it resumes the folder's last campaign, whatever its settings. Findings that are
 // fixed are left out of the report.
 CheckReport run_in_folder(FolderRun run);
+// Replays the folder's findings. Those that still fail then stand for their causes.
+void adopt_findings(const CampaignFolder& folder, Triage& triage, const std::function<void(const std::string&)>& note);
 
 }  // namespace assay

@@ -7,6 +7,7 @@
 
 #include "fuzz/campaign/file_check.h"
 #include "fuzz/campaign/replay_command.h"
+#include "fuzz/engines/driver/engine_replay.h"
 
 namespace assay {
 namespace {
@@ -35,6 +36,11 @@ void replay(SavedFinding& saved, const ReviewOptions& options) {
   const std::vector<SourceFile> rules =
       options.rule_paths.empty() ? saved.settings.load_rules(store) : read_all(store, options.rule_paths);
   if (finding.cause.empty()) return replay_bare_case(finding, settings, rules);
+  if (is_engine_only(finding)) {
+    finding.replay = engine_replay_command(finding, saved.tools, settings.rule_paths);
+    if (!still_fails_in_engine(finding, saved.tools, settings.rule_paths)) finding.status = Finding::Status::Fixed;
+    return;
+  }
   settings.targets = {finding.target};
   settings.directed = false;
   const std::unique_ptr<TestBench> bench = make_bench(settings, rules);
