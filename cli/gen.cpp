@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/shared_options.h"
 #include "fuzz/gen/generator.h"
-#include "fuzz/gen/rule_direction.h"
 #include "fuzz/gen/shapes.h"
+#include "fuzz/gen/solver_inputs.h"
 #include "fuzz/go/export.h"
 
 namespace assay {
@@ -34,7 +34,7 @@ class GenCommand : public Command {
     GeneratorOptions options;
     options.size = size_.value_or(options.size);
     SourceStore store;
-    const RuleDirection direction(read_all(store, rule_paths_));
+    const RuleDirection direction(read_all(store, rule_paths_), ask_solver);
     if (!undirected_) options.direction = &direction;
     Generator generator(options);
     std::deque<Module> modules(1);  // The text is printed as it is made, but a Go program needs them all at once.

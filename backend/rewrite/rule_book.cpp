@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "backend/rewrite/rule_index.h"
 #include "backend/source/embedded.h"
@@ -31,12 +32,26 @@ constexpr RuleFolder rule_folders[] = {
     {true, "late", RuleSet::Late, true},
 };
 
-std::vector<RuleFile> rule_files(std::span<const Target* const> targets) {
+bool is_copy_of(const SourceFile& user, const SourceFile& builtin) {
+  return user.name == builtin.name || user.name.ends_with("/" + std::string(builtin.name));
+}
+
+std::vector<RuleFile> rule_files(std::span<const Target* const> targets, std::span<const SourceFile> user_rules) {
   std::vector<RuleFile> files;
+  for (const SourceFile& user : user_rules) {
+    const auto is_original = [&](const SourceFile& builtin) { return is_copy_of(user, builtin); };
+    if (std::ranges::none_of(backend_files("backend/", ".rules"), is_original))
+      files.push_back({user, RuleSet::Generic, nullptr, true, true});
+  }
   for (const RuleFolder& folder : rule_folders) {
     const auto add = [&](const std::string& parent, const Target* target) {
       for (const SourceFile& file : backend_files(parent + std::string(folder.prefix), ".rules")) {
         files.push_back({file, folder.set, target, folder.optional});
+        for (const SourceFile& user : user_rules) {
+          if (!is_copy_of(user, file)) continue;
+          if (files.back().replaced) throw InputError("two files replace " + std::string(file.name));
+          files.back().replaced = std::exchange(files.back().source, user);
+        }
       }
     };
     if (!folder.is_the_targets) {
@@ -50,24 +65,31 @@ std::vector<RuleFile> rule_files(std::span<const Target* const> targets) {
 
 }  // namespace
 
-std::vector<RuleFile> builtin_rule_files() {
+std::vector<RuleFile> builtin_rule_files() { return all_rule_files({}); }
+
+std::vector<RuleFile> all_rule_files(std::span<const SourceFile> user_rules) {
   std::vector<const Target*> targets;
   for (const std::string_view name : target_names()) targets.push_back(&find_target(name));
-  return rule_files(targets);
+  return rule_files(targets, user_rules);
+}
+
+RuleReader make_rule_reader(const Target* target) {
+  if (target == nullptr) return RuleReader(generic_ops());
+  std::string arch(target->name());
+  for (char& c : arch) c = static_cast<char>(std::toupper(c));
+  return RuleReader(*target->ops, arch);
 }
 
 RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rules)
     : ops_(*target.ops), machine_(target.machine), folder_(target.machine) {
   if (ops_.size() > size_t{1} << Candidate::op_bits) throw InputError("the target has too many ops for the rewriter");
-  std::string arch(target.name());
-  for (char& c : arch) c = static_cast<char>(std::toupper(c));
-  if (!user_rules.empty()) {
-    const RuleReader generic_reader(generic_ops());
-    for (const SourceFile& file : user_rules) add(generic_reader.read(file), RuleSet::Generic, true);
-  }
-  user_count_ = rules_.size();
-  const RuleReader reader(ops_, arch);
-  for (const RuleFile& file : rule_files(std::array{&target})) {
+  const RuleReader reader = make_rule_reader(&target);
+  for (const RuleFile& file : rule_files(std::array{&target}, user_rules)) {
+    if (file.is_added) {
+      add(make_rule_reader(nullptr).read(file.source), file.set, file.optional);
+      user_count_ = rules_.size();
+      continue;
+    }
     if (file.set == RuleSet::Decompose64 && machine_.word_size != 4) continue;
     add(reader.read(file.source), file.set, file.optional);
   }
@@ -112,6 +134,7 @@ RuleBook::RuleBook(const Target& target, std::span<const SourceFile> user_rules)
 RuleBook::~RuleBook() = default;
 
 size_t RuleBook::size() const { return index_->rules().size(); }
+size_t RuleBook::added_count() const { return index_->user_count(); }
 const Rule& RuleBook::rule(size_t number) const { return index_->rules()[number]; }
 bool RuleBook::is_optional(size_t number) const { return index_->is_optional(number); }
 

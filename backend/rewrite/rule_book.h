@@ -24,9 +24,14 @@ struct RuleFile {
   RuleSet set;
   const Target* target = nullptr;  // Null if it names only generic ops.
   bool optional = false;
+  bool is_added = false;               // A file of the user's that replaces none.
+  std::optional<SourceFile> replaced;  // The built-in file, if this one of the user's takes its place.
 };
 
 std::vector<RuleFile> builtin_rule_files();  // Of every target, each file once.
+// The same with the user's files. One whose path ends in a built-in file's replaces that; the others come first.
+std::vector<RuleFile> all_rule_files(std::span<const SourceFile> user_rules);
+RuleReader make_rule_reader(const Target* target);  // For files of that target; with null, of generic ops.
 
 class ConstantFolder;
 class Environment;
@@ -41,6 +46,7 @@ class RuleBook {
 
   // Rules are numbered densely, over all sets.
   size_t size() const;
+  size_t added_count() const;  // The rules of the user's added files are first.
   const Rule& rule(size_t number) const;
   bool is_optional(size_t number) const;
 

@@ -31,6 +31,7 @@ class RuleIndex {
   const Machine& machine() const { return machine_; }
   std::span<const Rule> rules() const { return rules_; }
   bool is_optional(size_t number) const { return optional_[number]; }
+  size_t user_count() const { return user_count_; }
   const RuleTable* group(size_t number) const { return groups_[number].get(); }  // Null if it has no rules.
   const ConstantFolder& folder() const { return folder_; }
 

@@ -15,7 +15,7 @@
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/gen/generator.h"
-#include "fuzz/gen/rule_direction.h"
+#include "fuzz/gen/solver_inputs.h"
 
 namespace assay {
 namespace {
@@ -30,7 +30,7 @@ class BackendBench : public TestBench {
   BackendBench(const FuzzSettings& bench_settings, std::span<const SourceFile> rules)
       : settings(bench_settings), user_rules(rules), subjects(own_subjects_) {
     for (const Target* target : find_targets(settings.targets)) own_subjects_.emplace_back(*target, rules);
-    if (settings.directed) direction = &own_direction_.emplace(rules);
+    if (settings.directed) direction = &own_direction_.emplace(rules, ask_solver);
     take_stock();
   }
   BackendBench(const FuzzSettings& bench_settings, const Subjects& given, const RuleDirection* given_direction)

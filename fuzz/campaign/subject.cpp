@@ -30,8 +30,7 @@ Subject::Subject(const Target& subject_target, std::span<const SourceFile> user_
     : target(subject_target), rules(target, user_rules) {
   recover_from_crashes();
   Compiler compiler(target, rules);
-  for (size_t number = 0; number < rules.size(); ++number) {
-    if (std::ranges::count(user_rules, rules.rule(number).position.file, &SourceFile::name) == 0) continue;
+  for (size_t number = 0; number < rules.added_count(); ++number) {
     user_rule_numbers.push_back(number);
     compiler.rewriter().disabled[number] = 1;
   }

@@ -5,7 +5,7 @@
 
 namespace assay {
 
-Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) {
+Function& BodyBuilder::start(Symbol* symbol, uint32_t size, const Callee* self) {
   static const std::vector<std::string> parameter_names = [] {
     std::vector<std::string> names;
     for (char c = 'a'; c <= 'z'; ++c) names.emplace_back(1, c);
@@ -22,7 +22,11 @@ Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) 
   // A callee may itself be called from a loop.
   repetitions_ = self == nullptr ? 1 : max_repetitions / 4;
   risks_left_ = self == nullptr ? draft_.profile.risks : draft_.profile.risks / 2;
+  return f;
+}
 
+Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) {
+  Function& f = start(symbol, size, self);
   take_parameters(self);
   if (self == nullptr && draft_.profile.huge_frame) use_huge_frame();
   // What observing the last values and returning will add.

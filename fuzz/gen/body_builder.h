@@ -50,6 +50,7 @@ class BodyBuilder : private ValueEmitter {
   };
 
   // body_builder.cpp: statements, scopes and sinks.
+  Function& start(Symbol* symbol, uint32_t size, const Callee* self);
   void take_parameters(const Callee* self);
   void statements(uint32_t end);  // Until the function has that many values.
   void statement(uint32_t room);
@@ -106,12 +107,8 @@ class BodyBuilder : private ValueEmitter {
   void carry_chain(Value* x);
 
   // planting.cpp: the match of a rule.
+  friend class Planter;
   void plant_statement();
-  Value* plant_leaf(std::span<const PatternNode> nodes, Type type);
-  Value* plant(std::span<const PatternNode> nodes, size_t index);
-  Value* plant_as(std::span<const PatternNode> nodes, size_t node, Type type);
-  Value* plant_address(std::span<const PatternNode> nodes, size_t node, int64_t size);
-  void plant_block_copy(std::span<const PatternNode> nodes, size_t index);
 
   // aggregates.cpp.
   void aggregate_statement();
@@ -207,8 +204,6 @@ class BodyBuilder : private ValueEmitter {
   std::vector<const Symbol*> locals_;  // Those in scope, all initialised.
   std::vector<const Symbol*> sinks_;
   FamilyWeights families_{};
-  PatternInstance instance_;         // Of the rule being planted.
-  std::vector<Value*> planted_;      // By its nodes.
   const LoopFrame* loop_ = nullptr;  // The innermost.
   uint32_t size_ = 0;
   uint32_t depth_ = 0;

@@ -3,15 +3,17 @@
 
 namespace assay {
 
-void Draft::reset(Module& target, uint64_t seed, uint64_t index) {
+void Draft::reset(Module& target, uint64_t campaign_seed, uint64_t program) {
   module = &target;
+  seed = campaign_seed;
+  index = program;
   name = "f" + std::to_string(index);
   random = Random(seed, index);
   profile = Profile::draw(random);
   uint32_t& planting = profile.statements[static_cast<size_t>(Statement::Plant)];
   if (direction == nullptr) {
     planting = 0;
-  } else if (direction->has_user_rules()) {
+  } else if (direction->has_favoured_rules()) {
     planting += profile.statements[static_cast<size_t>(Statement::Scalar)] / 4;
   }
   palette.reset(target.types, random.below(Palette::count));

@@ -16,7 +16,7 @@ struct Callee {
 };
 
 struct Draft {
-  void reset(Module& target, uint64_t seed, uint64_t index);
+  void reset(Module& target, uint64_t campaign_seed, uint64_t program);
 
   // Its name is the main function's, then the letter and a number.
   Symbol* add_symbol(SymbolKind kind, char letter, Type type);
@@ -25,6 +25,7 @@ struct Draft {
 
   const RuleDirection* direction = nullptr;
   Module* module = nullptr;
+  uint64_t seed = 0, index = 0;
   std::string name;
   Random random;
   Profile profile;

@@ -1,7 +1,7 @@
 // Generates whole programs: a main function, what it needs, and its runs.
 #include "fuzz/gen/generator.h"
 
-#include "fuzz/gen/body_builder.h"
+#include "fuzz/gen/planter.h"
 
 namespace assay {
 
@@ -38,6 +38,18 @@ const Function& Generator::generate(uint64_t seed, uint64_t index, Module& modul
   draft.inputs.study(&f);
   for (uint32_t i = 0; i < state_->options.runs; ++i) draft.inputs.add_random_run(f, draft.globals, module.runs);
   return f;
+}
+
+const Function* Generator::generate_for(const Rule& rule, const Witness* witness, uint64_t seed, uint64_t index,
+                                        Module& module) {
+  Draft& draft = state_->draft;
+  draft.reset(module, seed, index);
+  const std::unique_ptr<RulePattern> pattern = draft.direction->derive(rule, witness, draft.random);
+  if (!pattern) return nullptr;
+  const Function& f = Planter(state_->main, *pattern, false).plant_function();
+  for (uint32_t i = 0; i < state_->options.runs && witness == nullptr; ++i)
+    draft.inputs.add_random_run(f, draft.globals, module.runs);
+  return &f;
 }
 
 }  // namespace assay

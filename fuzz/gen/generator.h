@@ -6,6 +6,8 @@
 namespace assay {
 
 class RuleDirection;
+struct Rule;
+struct Witness;
 
 struct GeneratorOptions {
   static constexpr uint32_t max_size = 1'000'000;
@@ -27,6 +29,9 @@ class Generator {
   // small callees that it needs, and its runs. The program depends on nothing but the seed, the index and the
   // options. Its names are its own, so one module can hold many.
   const Function& generate(uint64_t seed, uint64_t index, Module& module);
+  // Likewise, but f<index> is no more than one way to reach a rule of the direction's: its parameters are the leaves
+  // of the match. With a witness it has one run, on the witness's inputs. Null if no source was found.
+  const Function* generate_for(const Rule& rule, const Witness* witness, uint64_t seed, uint64_t index, Module& module);
 
  private:
   struct State;

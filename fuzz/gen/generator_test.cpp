@@ -9,6 +9,7 @@
 #include "backend/ir/verifier.h"
 #include "backend/target/target.h"
 #include "fuzz/gen/palette.h"
+#include "fuzz/gen/op_catalog.h"
 #include "fuzz/gen/rule_direction.h"
 #include "fuzz/gen/shapes.h"
 #include "oracle/interp/interpreter.h"

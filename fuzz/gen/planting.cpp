@@ -1,157 +1,345 @@
-// Plants the match of a rule among a function's statements.
-//
-// A pattern's memory is a buffer of integers, so any access of it is valid if it is aligned and in range. Its pointers
-// are buffers that may or may not be the same, plus offsets that are known here.
+// Plants the leaves of a pattern, and the values that are made of them.
+#include <algorithm>
+
 #include "backend/ir/signature.h"
-#include "fuzz/gen/body_builder.h"
+#include "backend/rewrite/constant_folder.h"
+#include "fuzz/gen/planter.h"
 
 namespace assay {
 namespace {
 
-using Kind = PatternNode::Kind;
+constexpr size_t max_parameters = 20;
 
-constexpr int64_t max_offset = RulePattern::max_extent + 8;
-constexpr int64_t buffer_words = (max_offset + RulePattern::max_extent) / 8;
+bool gives_memory(Op op) { return op == Op::Store || op == Op::Zero || op == Op::Move || op == Op::KeepAlive; }
 
-// From the start of its buffer.
-int64_t offset_of(const Value* p) {
-  int64_t offset = 0;
-  for (; p->op == Op::OffPtr && p->type == types::byte_pointer; p = p->arg(0)) offset += p->aux_int;
-  return offset;
+const ConstantFolder& folder(size_t wide) {
+  static const std::array<ConstantFolder, 2> folders = {ConstantFolder({.word_size = 4}),
+                                                        ConstantFolder({.word_size = 8})};
+  return folders[wide];
 }
 
 }  // namespace
 
 void BodyBuilder::plant_statement() {
-  const RulePattern& pattern = draft_.direction->choose(random_);
-  pattern.draw(random_, instance_);
-  const std::span<const PatternNode> nodes = pattern.nodes();
-  planted_.assign(nodes.size(), nullptr);
-
-  // The leaves come first, since making one may store or branch, which must not happen inside the match.
-  Value* buffer = nullptr;
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    if (i != 0 && !nodes[i].resolved) continue;
-    if (nodes[i].kind == Kind::Number) planted_[i] = plant_leaf(nodes, instance_.type(i));
-    if (nodes[i].kind != Kind::Pointer) continue;
-    const Type type = types().array_of(types::uint64, buffer_words);
-    if (buffer == nullptr) {
-      planted_[i] = buffer = place_of(type, trait::read_only);
-    } else if (random_.one_in(2)) {
-      planted_[i] = buffer;
-    } else if (Value* other = place_of(type, trait::read_only); random_.one_in(2)) {
-      planted_[i] = other;
-    } else {
-      planted_[i] = pool_.mark(choose(condition(), buffer, other), trait::on_stack);
-    }
-  }
-
-  Value* root = plant(nodes, 0);
-  if (nodes[0].kind == Kind::Offset) {
-    read(root);
-  } else if (!root->type->is_memory()) {
-    offer_results(root);
-  }
+  const RuleDirection::Choice choice = draft_.direction->choose(random_, draft_.seed, draft_.index);
+  if (choice.pattern == nullptr) return scalar_statement();
+  Planter(*this, *choice.pattern, !choice.pattern->has_witness()).plant_statement(choice.is_favoured);
 }
 
-// Half are variables of their own, which start at a boundary or beside one of the pattern's constants.
-Value* BodyBuilder::plant_leaf(std::span<const PatternNode> nodes, Type type) {
-  if (type->is_bool()) return condition();
-  if (type->is_integer() && !type->is_word_sized() && random_.one_in(2))
-    type = types::integer(type->size.wide, !type->is_signed());
-  if (random_.one_in(2)) return variable(type);
-  Symbol* global = draft_.add_global(SymbolKind::Global, type);
-  const size_t other = random_.below(nodes.size());
-  if (nodes[other].kind == Kind::Constant && sort_of(instance_.type(other)) == sort_of(type) && type->is_integer()) {
-    const int64_t constant = instance_.aux_int(other);
-    const int64_t edge = random_.among({constant, constant, ~constant, constant ^ max_integer(portable_bits(type))});
-    global->initial.bits = wrapping_add(edge, random_.among({0, 1, -1})) & low_mask(8 * type->size.wide);
+Planter::Planter(BodyBuilder& builder, const RulePattern& pattern, bool may_miss)
+    : builder_(builder),
+      random_(builder.random_),
+      pattern_(pattern),
+      nodes_(pattern.nodes()),
+      pins_all_(pattern.has_witness() || random_.one_in(4)),
+      planted_(nodes_.size()) {
+  pattern.draw(random_, instance_, may_miss);
+}
+
+void Planter::plant_statement(bool is_favoured) {
+  plant_leaves();
+  plant_root(is_favoured);
+}
+
+const Function& Planter::plant_function() {
+  Draft& draft = builder_.draft_;
+  std::vector<Type> parameters, results;
+  for (size_t i = 0; i < nodes_.size() && parameters.size() < max_parameters; ++i) {
+    if (is_number_leaf(i) && !nodes_[i].is_index) parameters.push_back(planted_[i].parameter = carrier_of(i));
   }
-  return pool_.mark(load(address(global)), trait::unknown);
+  if (!gives_memory(nodes_[0].op) && is_number(type_of(0))) results.push_back(type_of(0));
+  const Type signature = draft.module->types.func_of(parameters, results);
+  Function& f = builder_.start(draft.module->add_symbol(SymbolKind::Function, draft.name, signature), 1, nullptr);
+
+  Run witnessed{.function = f.symbol};
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    if (planted_[i].parameter == nullptr) continue;
+    Value* argument = builder_.argument(witnessed.arguments.size());
+    const int64_t size = argument->type->size.wide;
+    const int64_t bits =
+        argument->type->is_bool() ? nodes_[i].bits.value_or(0) & 1 : sign_extend(nodes_[i].bits.value_or(0), size);
+    witnessed.arguments.push_back(Literal::scalar(bits & low_mask(8 * size)));
+    if (pattern_.has_witness()) known_.emplace_back(argument, std::array{bits, bits});
+    planted_[i].value = builder_.convert(argument, type_of(i));
+  }
+  plant_leaves();
+  plant_root(false);
+  builder_.return_results({0, 0});
+  f.scratch.reset();
+
+  draft.inputs.study(&f);
+  if (pattern_.has_witness()) draft.module->runs.push_back(std::move(witnessed));
+  return f;
+}
+
+Type Planter::type_of(size_t node) const {
+  const Type type = instance_.type(nodes_[node]);
+  if (type->is_flags()) return types::int64;  // It stands for what has no one type.
+  return type->is(TypeKind::Slice) ? builder_.types().slice_of(type->element) : type;
+}
+
+bool Planter::is_number_leaf(size_t node) const { return nodes_[node].op == Op::Invalid && is_number(type_of(node)); }
+
+// They come first, since making one may store or branch, which would spoil the match.
+void Planter::plant_leaves() {
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    if (planted_[i].value == nullptr && is_number_leaf(i)) planted_[i].value = number_leaf(i);
+  }
+  plant_addresses();
+}
+
+// A narrow integer that is cut from a wider one has junk above it in its register.
+Type Planter::carrier_of(size_t node) {
+  const Type type = type_of(node);
+  const unsigned word_size = pattern_.machine().word_size;
+  if (!type->is_integer() || type->size(word_size) >= word_size) return type;
+  const std::optional<uint64_t> bits = nodes_[node].bits;
+  const bool has_junk = bits ? (*bits >> 8 * type->size.wide) != 0 || random_.one_in(2) : random_.one_in(3);
+  return has_junk ? types::integer(word_size, type->is_signed()) : type;
+}
+
+Value* Planter::number_leaf(size_t node) {
+  const Type type = type_of(node);
+  const bool is_pinned = pins_all_ || nodes_[node].is_index;
+  if (!is_pinned && type->is_bool() && !random_.one_in(4)) return builder_.condition();
+  if (!is_pinned && random_.one_in(12)) return builder_.random_constant(type);
+  if (!is_pinned && !random_.one_in(3)) return builder_.variable(type);
+  const Type carrier = carrier_of(node);
+  int64_t bits = draw_leaf(type);
+  if (nodes_[node].is_index && !random_.one_in(3)) {
+    bits = 8 * random_.below(3);
+  } else if (nodes_[node].bits) {
+    bits = static_cast<int64_t>(*nodes_[node].bits);
+  } else if (carrier != type) {
+    bits ^= static_cast<int64_t>(random_.next() << 8 * type->size.wide);
+  }
+  // A second use keeps the load from being merged into the pattern.
+  return builder_.convert(builder_.offer(pin(carrier, bits)), type);
+}
+
+// At a boundary, or beside one of the pattern's constants or the leaf before.
+int64_t Planter::draw_leaf(Type type) {
+  const unsigned bits = 8 * type->size(pattern_.machine().word_size);
+  const size_t other = random_.below(nodes_.size());
+  const int64_t nudge = random_.among({0, 0, 1, -1});
+  if (type->is_bool()) return random_.below(2);
+  if (last_leaf_ && random_.one_in(4)) return wrapping_add(*last_leaf_, nudge);
+  if (type->is_float()) return last_leaf_.emplace(boundary_float(random_, bits));
+  if (!is_planted_constant(nodes_[other].op))
+    return last_leaf_.emplace(random_.one_in(4) ? static_cast<int64_t>(random_.next())
+                                                : boundary_integer(random_, bits));
+  const int64_t constant = instance_.aux_int(other);
+  const int64_t edge = random_.among({constant, constant, ~constant, constant ^ max_integer(bits)});
+  return last_leaf_.emplace(wrapping_add(edge, nudge));
+}
+
+Value* Planter::pin(Type type, int64_t bits) {
+  Symbol* global = builder_.draft_.add_symbol(SymbolKind::Global, 'p', type);
+  bits = type->is_bool() ? bits & 1 : sign_extend(bits, type->size.wide);
+  global->initial = Literal::scalar(bits & low_mask(8 * type->size.wide));
+  Value* v = builder_.load(builder_.address(global));
+  known_.emplace_back(v, std::array{sign_extend(bits, type->size.narrow), bits});
+  return v;
+}
+
+// Nothing too if it breaks a precondition, or may differ between targets of one word size. For a pair, its first.
+Planter::Known Planter::known(const Value* v) {
+  if (is_planted_constant(v->op)) return std::array{v->aux_int, v->aux_int};
+  if (v->op == Op::Copy) return known(v->arg(0));
+  const auto found = std::ranges::find(known_, v, &std::pair<const Value*, Known>::first);
+  if (found != known_.end()) return found->second;
+  if (op_catalog().find(v->op) == nullptr || v->arg_count() > ConstantFolder::max_arguments) return std::nullopt;
+  std::array<std::array<int64_t, ConstantFolder::max_arguments>, 2> arguments{};
+  Known result = std::array<int64_t, 2>{};
+  for (size_t i = 0; i < v->arg_count() && result; ++i) {
+    const Known argument = known(v->arg(i));
+    for (size_t wide = 0; wide < 2 && argument; ++wide) arguments[wide][i] = (*argument)[wide];
+    if (!argument) result.reset();
+  }
+  for (size_t wide = 0; wide < 2 && result; ++wide) {
+    Environment environment({});
+    ConstantFolder::Results results;
+    const bool is_defined = folder(wide).fold(v, arguments[wide], results, environment);
+    (*result)[wide] = results[0].aux_int;
+    if (!is_defined) result.reset();
+  }
+  return known_.emplace_back(v, result).second;
+}
+
+void Planter::plant_root(bool is_favoured) {
+  const Op op = nodes_[0].op;
+  Value* root = nullptr;
+  if (gives_memory(op)) {
+    plant_memory(0);
+  } else if (op == Op::If) {
+    Value* test = value(nodes_[0].args[0], types::bool_);
+    const int64_t taken = random_.between(1, 100);
+    JoinLabel join = builder_.label();
+    root = builder_.add_phi(join, types::int32);
+    const std::array sides = {builder_.label(), builder_.label()};
+    builder_.branch(test, sides[0], sides[1], random_.among({Likelihood::Likely, Likelihood::Unlikely}));
+    // A store on one side keeps the branch from becoming a choice of values.
+    for (const JoinLabel& side : sides) {
+      builder_.enter(side);
+      root->add_arg(builder_.constant(types::int32, &side == sides.data() ? taken : 0));
+      if (&side == sides.data() && !random_.one_in(4)) builder_.sink(root->arg(0));
+      builder_.jump(join);
+    }
+    builder_.enter(join);
+  } else if (is_derived_pointer(0) || op == Op::Addr || op == Op::LocalAddr) {
+    root = builder_.add(Op::Load, types::uint8, {address(0, 1, 1).value, builder_.memory()});
+  } else {
+    root = plant(0);
+  }
+
+  // Many rules ask whether a value has another use.
+  for (size_t i = 1; i < nodes_.size() && random_.one_in(nodes_.size() > 4 ? 4 : 3); ++i) {
+    Value* inner = planted_[i].value;
+    if (inner != nullptr && inner->arg_count() != 0 && nodes_[i].op != Op::Invalid && is_number(inner->type))
+      builder_.offer(inner);
+  }
+  if (root == nullptr) return;
+  if (root->type->is_tuple()) return builder_.offer_results(root);
+  if (root->type->is_pointer() && op != Op::Load && op != Op::CondSelect && op != Op::Phi && op != Op::IData)
+    root = builder_.add(Op::IsNonNil, types::bool_, {root});
+  builder_.offer(root);
+  if (is_favoured && random_.one_in(2)) builder_.observe(root);
 }
 
 // A name that a rule uses as operands of different sorts matches nothing, but the program must still be well typed.
-Value* BodyBuilder::plant_as(std::span<const PatternNode> nodes, size_t node, Type type) {
-  Value* v = plant(nodes, node);
-  if (sort_of(v->type) >= Sort::Pointer) return variable(type);
-  return sort_of(v->type) == sort_of(type) ? v : pool_.mark(convert(v, type), trait::inexact);
+// A pointer is one that the pool could hold.
+Value* Planter::value(size_t node, Type type) {
+  const Op op = nodes_[node].op;
+  const bool is_whole = op == Op::Invalid || op == Op::ConstNil || op == Op::Load || op == Op::CondSelect;
+  if (gives_memory(op) || (type_of(node)->is_pointer() && !is_whole) || type_of(node)->is_memory()) {
+    return builder_.operand(type);
+  }
+  Value* v = plant(node);
+  if (!is_number(v->type) || !is_number(type)) return v->type == type ? v : builder_.operand(type);
+  if (sort_of(v->type) == sort_of(type)) return v;
+  return builder_.pool_.mark(builder_.convert(v, type), v->type->is_float() ? trait::inexact : 0);
 }
 
-// Aligned for an access of that size.
-Value* BodyBuilder::plant_address(std::span<const PatternNode> nodes, size_t node, int64_t size) {
-  Value* p = plant(nodes, node);
-  if (!p->type->is_pointer()) p = address(draft_.writable_global(types().array_of(types::uint64, buffer_words)));
-  const int64_t excess = offset_of(p) % size;
-  return excess == 0 ? p : add(Op::OffPtr, types::byte_pointer, {p}, -excess);
+Value* Planter::plant(size_t node) {
+  if (planted_[node].value != nullptr) return planted_[node].value;
+  const Op op = nodes_[node].op;
+  const std::span<const uint16_t> args = nodes_[node].args;
+  const Type type = type_of(node);
+  const auto made = [&](Value* v) { return planted_[node].value = v; };
+  switch (op) {
+    case Op::Invalid: return made(builder_.operand(type));
+    case Op::Select0:
+    case Op::Select1:
+    case Op::SelectN: return made(member(node));
+    case Op::MakeTuple: {
+      const auto any_number = [&](size_t arg) {
+        return value(arg, is_number(type_of(arg)) ? type_of(arg) : types::int32);
+      };
+      const std::array pair = {any_number(args[0]), any_number(args[1])};
+      return made(builder_.add(op, builder_.types().tuple_of(pair[0]->type, pair[1]->type), {pair[0], pair[1]}));
+    }
+    case Op::CondSelect:
+    case Op::Phi: {
+      if (args.size() < 2) return made(builder_.operand(type));
+      Value* x = value(args[0], type);
+      Value* y = value(args[1], type);
+      Value* chosen = op == Op::Phi ? builder_.choose_by_branch(builder_.condition(), x, y)
+                                    : builder_.add(op, type, {x, y, value(args[2], types::bool_)});
+      chosen->type = type;
+      return made(builder_.pool_.mark(chosen, builder_.pool_.traits(x) | builder_.pool_.traits(y)));
+    }
+    case Op::ConstNil:
+      return made(builder_.pool_.mark(builder_.function().constant(op, types::byte_pointer), trait::unknown));
+    case Op::IsNonNil: return made(builder_.add(op, types::bool_, {compared_pointer(args[0])}));
+    case Op::EqPtr:
+    case Op::NeqPtr:
+      return made(builder_.add(op, types::bool_, {compared_pointer(args[0]), compared_pointer(args[1])}));
+    case Op::Load: return made(load(node));
+    default: break;
+  }
+  if (is_planted_constant(op)) return made(builder_.constant(type, instance_.aux_int(node)));
+  if (op_catalog().find(op) != nullptr) return made(scalar(node));
+  return made(builder_.pool_.mark(generic_ops()[op].structure == Structure::Part ? part(node) : aggregate(node),
+                                  trait::unknown));
 }
 
-Value* BodyBuilder::plant(std::span<const PatternNode> nodes, size_t index) {
-  Value*& v = planted_[index];
-  if (v != nullptr) return v;
-  const PatternNode& node = nodes[index];
-  const std::span<const uint16_t> args = node.args;
-  const Type type = instance_.type(index);
-  const int64_t aux_int = instance_.aux_int(index);
-  if (node.kind >= Kind::Load) plant(nodes, args.back());
-  switch (node.kind) {
-    case Kind::Constant: return v = constant(default_type(generic_ops()[node.op].results[0]), aux_int);
-    case Kind::Scalar: {
-      const ScalarOp& op = *catalog_.find(node.op);
-      std::array<Value*, ScalarOp::max_arguments> operands{};
-      for (size_t i = 0; i < args.size(); ++i) {
-        const Type own = instance_.type(args[i]);
-        const Type any_integer = own->is_integer() ? own : types::int64;
-        operands[i] = plant_as(nodes, args[i], op.parameters[i] != nullptr ? op.parameters[i] : any_integer);
-      }
-      if (generic_ops()[node.op].commutative && random_.one_in(2)) std::swap(operands[0], operands[1]);
-      return v = compute(op, std::span(operands).first(args.size()), aux_int != 0, true);
+Value* Planter::scalar(size_t node) {
+  const std::span<const uint16_t> args = nodes_[node].args;
+  const ScalarOp& op = *op_catalog().find(nodes_[node].op);
+  std::array<Value*, ScalarOp::max_arguments> operands{};
+  for (size_t i = 0; i < args.size(); ++i) {
+    const Type any_integer = type_of(args[i])->is_integer() ? type_of(args[i]) : types::int64;
+    operands[i] = value(args[i], op.parameters[i] != nullptr ? op.parameters[i] : any_integer);
+  }
+  if (generic_ops()[op.op].commutative && random_.one_in(2)) std::swap(operands[0], operands[1]);
+  auto guarded = operands;
+  Value* v = builder_.compute(op, std::span(guarded).first(args.size()), instance_.aux_int(node) != 0, true);
+  if (sort_of(v->type) == sort_of(type_of(node)) && is_number(v->type)) v->type = type_of(node);
+  if (guarded == operands) return v;
+  // Operands that are known to be fit need no guard between them and the op.
+  for (size_t i = 0; i < args.size(); ++i) v->set_arg(i, operands[i]);
+  if (known(v)) return v;
+  known_.pop_back();
+  for (size_t i = 0; i < args.size(); ++i) v->set_arg(i, guarded[i]);
+  return v;
+}
+
+Value* Planter::member(size_t node) {
+  const size_t whole = nodes_[node].args[0];
+  const ScalarOp* op = op_catalog().find(nodes_[whole].op);
+  if (nodes_[whole].op != Op::MakeTuple && (op == nullptr || op->results.size() != 2))
+    return builder_.variable(is_number(type_of(node)) ? type_of(node) : types::int64);
+  Value* pair = plant(whole);
+  const int64_t index = nodes_[node].op == Op::Select1 ? 1 : instance_.aux_int(node);
+  Value* v = builder_.add(nodes_[node].op, pair->type->fields[index].type, {pair}, instance_.aux_int(node));
+  return builder_.pool_.mark(v, trait::inexact);
+}
+
+// The number, if it is a constant in range, and otherwise its low bits.
+Value* Planter::length(size_t node, int64_t most) {
+  Value* v = value(node, types::int_);
+  const Known number = known(v);
+  if (number && (*number)[0] == (*number)[1] && (*number)[0] >= 0 && (*number)[0] <= most) return v;
+  if (number) return builder_.word((*number)[0] & (most / 2 - 1));
+  return builder_.with_constant(Stem::And, v, most / 2 - 1);
+}
+
+Value* Planter::aggregate(size_t node) {
+  const Op op = nodes_[node].op;
+  const std::span<const uint16_t> args = nodes_[node].args;
+  const Type type = type_of(node);
+  constexpr int64_t capacity = 8;
+  const auto elements = [&](SymbolKind kind) {
+    const Symbol* array = builder_.draft_.add_global(kind, builder_.types().array_of(types::uint8, capacity));
+    return builder_.offset_address(builder_.address(array), types::uint8, 0);
+  };
+  switch (op) {
+    case Op::ComplexMake:
+      return builder_.add(op, type, {value(args[0], type->fields[0].type), value(args[1], type->fields[1].type)});
+    case Op::StringMake: return builder_.add(op, type, {elements(SymbolKind::ReadOnly), length(args[1], capacity)});
+    case Op::SliceMake: {
+      Value* used = length(args[1], capacity);
+      Value* room = args[2] == args[1] ? used : builder_.word(capacity);
+      return builder_.add(op, type, {elements(SymbolKind::Global), used, room});
     }
-    case Kind::Member: {
-      Value* pair = plant(nodes, args[0]);
-      if (!pair->type->is_tuple()) return v = pair;
-      return v = pool_.mark(add(node.op, pair->type->fields[node.op == Op::Select0 ? 0 : 1].type, {pair}),
-                            trait::inexact);
-    }
-    case Kind::Choice:
-      v = add(Op::CondSelect, type,
-              {plant_as(nodes, args[0], type), plant_as(nodes, args[1], type), plant_as(nodes, args[2], types::bool_)});
-      return pool_.mark(v, trait::inexact);
-    case Kind::Branch: {
-      Value* test = plant_as(nodes, args[0], types::bool_);
-      Value* x = integer_subject();
-      return v = choose_by_branch(test, x, random_constant(x->type));
-    }
-    case Kind::Offset: {
-      Value* p = plant_address(nodes, args[0], 1);
-      return v = add(Op::OffPtr, types::byte_pointer, {p}, std::min(aux_int, max_offset - offset_of(p)));
-    }
-    case Kind::Load: {
-      const Type loaded = type->is_bool() ? types::uint8 : type;
-      return v = add(Op::Load, loaded, {plant_address(nodes, args[0], loaded->size.wide), memory()});
-    }
-    case Kind::Store: {
-      Value* x = plant_as(nodes, args[1], type);
-      if (type->is_float()) x = exact(x);
-      store(plant_address(nodes, args[0], type->size.wide), x);
-      return v = memory();
-    }
-    case Kind::Zero:
-    case Kind::Move: plant_block_copy(nodes, index); [[fallthrough]];
-    default: return v = memory();
+    case Op::IMake:
+      return builder_.add(op, type, {builder_.operand(types::uintptr), value(args[1], types::byte_pointer)});
+    case Op::ConstString: return builder_.string_constant();
+    default: return builder_.add(op, type);
   }
 }
 
-void BodyBuilder::plant_block_copy(std::span<const PatternNode> nodes, size_t index) {
-  const PatternNode& node = nodes[index];
-  Value* to = plant_address(nodes, node.args[0], 1);
-  Value* from = node.kind == Kind::Move ? plant_address(nodes, node.args[1], 1) : to;
-  int64_t size = instance_.aux_int(index);
-  // The buffers may be the same, and then the two ranges may not overlap in part.
-  if (const int64_t distance = std::abs(offset_of(to) - offset_of(from))) size = std::min(size, distance);
-  const int64_t all = size | offset_of(to) | offset_of(from) | random_.among({1, 8, 8, 8});
-  const int64_t unit = all & -all;
-  const Type type = types().array_of(types::integer(unit, false), size / unit);
-  node.kind == Kind::Move ? effect(Op::Move, {to, from}, size, type) : effect(Op::Zero, {to}, size, type);
+Value* Planter::part(size_t node) {
+  const Op op = nodes_[node].op;
+  const size_t whole = nodes_[node].args[0];
+  const TypeSet allowed = types_of(generic_ops()[op].parameters[0].operand);
+  Type type = type_of(whole);
+  if (!accepts(generic_ops()[op].parameters[0].operand, type, 8, false)) {
+    type = plantable_types()[std::countr_zero(allowed)];
+    if (type->is(TypeKind::Slice)) type = builder_.types().slice_of(type->element);
+  }
+  const Type field = op == Op::ITab ? types::uintptr : type->fields[generic_ops()[op].structure_index].type;
+  return builder_.add(op, field, {value(whole, type)});
 }
 
 }  // namespace assay

@@ -1,46 +1,44 @@
-// A generic rule's match as something to generate: its tree, and constants that satisfy its conditions.
+// Source code that leads to a rule's match: its shape, and constants and types that satisfy the conditions on the way.
 #pragma once
 
 #include <bit>
-#include <mutex>
+#include <optional>
 
 #include "backend/lang/program.h"
 #include "backend/lang/rule.h"
-#include "fuzz/gen/op_catalog.h"
 #include "fuzz/gen/random.h"
+#include "fuzz/gen/type_set.h"
 
 namespace assay {
 
 struct PatternNode {
-  // A part of the match that the generator cannot make is a leaf, so the rule is at least approached.
-  enum class Kind : uint8_t {
-    Number,  // The three leaves. A bool is a number here.
-    Pointer,
-    Memory,
-    Constant,
-    Scalar,  // In the catalog.
-    Member,  // Of a Scalar's pair of results.
-    Choice,
-    Branch,
-    Offset,
-    Load,
-    Store,
-    Zero,
-    Move,
-  };
-
-  Kind kind = Kind::Number;
-  Op op = Op::Invalid;
+  Op op = Op::Invalid;  // A source op, or Invalid for any operand.
   std::vector<uint16_t> args;
-  uint16_t type_owner = 0;  // The node whose type this one must have; for a store, that of what it stores.
-  Type type = nullptr;      // Of an owner. Null if it is free.
-  bool resolved = false;
+  uint16_t type_owner = 0;       // The node whose type this one has. A store has the type of what it stores.
+  TypeSet types = 0;             // Of an owner.
+  std::optional<uint64_t> bits;  // What a witness says its value is.
+  bool is_index = false;         // It is, or is part of, a number that is added to a pointer.
 };
 
-// The types and auxints of a pattern's nodes, laid out as the inputs of its rule's terms.
+inline bool is_planted_constant(Op op) {
+  return op == Op::Const8 || op == Op::Const16 || op == Op::Const32 || op == Op::Const64 || op == Op::ConstW ||
+         op == Op::ConstBool || op == Op::Const32F || op == Op::Const64F;
+}
+
+struct Sketch {
+  Machine machine;
+  std::vector<PatternNode> nodes;  // The root is first.
+  TermGraph graph;                 // Its inputs are numbered as a match's are.
+  std::vector<Term> conditions;
+  bool has_witness = false;
+};
+
+// The types and auxints of a pattern's nodes.
 class PatternInstance {
  public:
-  Type type(size_t node) const { return std::bit_cast<Type>(inputs_[match_input(node, MatchField::Type)]); }
+  Type type(const PatternNode& node) const {
+    return std::bit_cast<Type>(inputs_[match_input(node.type_owner, MatchField::Type)]);
+  }
   int64_t aux_int(size_t node) const { return static_cast<int64_t>(inputs_[match_input(node, MatchField::AuxInt)]); }
 
  private:
@@ -48,52 +46,50 @@ class PatternInstance {
   std::vector<uint64_t> inputs_;
 };
 
-// Safe to share between threads.
+// Immutable, so threads share it.
 class RulePattern {
  public:
-  static constexpr int64_t max_extent = 32;  // Of an offset, and of a Zero or Move.
+  static constexpr int64_t max_extent = 80;  // Of a Zero or Move.
 
-  explicit RulePattern(Rule rule);
+  RulePattern(Sketch sketch, Random& random);
 
-  bool can_be_planted() const { return nodes_[0].kind > PatternNode::Kind::Constant; }
-  std::span<const PatternNode> nodes() const { return nodes_; }  // The root is first.
+  // Whether the search has met every condition on constants and types. Those on values, such as `.Uses`, are left to
+  // chance.
+  bool is_solved() const { return is_solved_; }
+  bool has_witness() const { return has_witness_; }
+  const Machine& machine() const { return machine_; }
+  std::span<const PatternNode> nodes() const { return nodes_; }
 
-  // Mostly an instance that satisfies the conditions on constants and types, as far as a search can find one, and
-  // sometimes one that just misses. Conditions on values, such as isSamePtr, are left to chance.
-  void draw(Random& random, PatternInstance& instance) const;
+  // Mostly an instance that meets the conditions, often at their edge; with `may_miss`, sometimes one just past it.
+  void draw(Random& random, PatternInstance& instance, bool may_miss) const;
 
  private:
   static constexpr size_t max_conditions = 32;
 
-  // Something to choose: a node's auxint, or a free type.
+  // Something to choose: a node's auxint, or its type.
   struct Slot {
     uint16_t node;
     bool is_type;
     bool constrained = false;
   };
-  struct Search {
-    std::optional<Program> program;  // Each condition, and then for each the difference of what it compares.
-    std::vector<std::vector<uint16_t>> slots_of;  // By condition.
-    std::vector<Slot> slots;
-    std::vector<int64_t> dictionary;  // The constants in the conditions.
-    std::vector<PatternInstance> solutions;
-  };
   using Outputs = std::array<uint64_t, 2 * max_conditions>;
 
-  void resolve(size_t node, Operand wanted);
-  void prepare() const;
-  void compile_conditions() const;
+  void mark_index(size_t node);
+  void compile_conditions(Sketch& sketch);
   size_t count_unmet(const PatternInstance& instance, Outputs& outputs) const;
-  void climb(Random& random, PatternInstance& instance, uint32_t steps) const;
+  size_t climb(Random& random, PatternInstance& instance, uint32_t steps, bool until_met) const;
   void redraw(Random& random, const Slot& slot, PatternInstance& instance) const;
   int64_t draw_integer(Random& random, unsigned bits, const PatternInstance& instance) const;
   void set_aux_int(size_t node, int64_t value, PatternInstance& instance) const;
-  void set_type(size_t owner, Type type, PatternInstance& instance) const;
 
-  mutable Rule rule_;  // Its graph gains terms on first use.
+  Machine machine_;
   std::vector<PatternNode> nodes_;
-  mutable std::once_flag prepared_;
-  mutable Search search_;
+  bool has_witness_, is_solved_ = false;
+  std::optional<Program> program_;  // Each condition, and then for each the difference of what it compares.
+  std::vector<std::vector<uint16_t>> slots_of_;  // By condition.
+  std::vector<Slot> slots_;
+  std::vector<int64_t> dictionary_;  // The constants in the conditions.
+  std::vector<PatternInstance> solutions_;
 };
 
 }  // namespace assay

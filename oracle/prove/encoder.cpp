@@ -296,7 +296,7 @@ std::vector<Obligation> Encoder::obligations() {
     }
     require_root();
   } catch (const IllTyped& error) {
-    return {{error.why, logic_.boolean(true)}};
+    return {{.what = error.why, .failure = logic_.boolean(true), .is_about_types = true}};
   }
   return obligations_;
 }

@@ -3,6 +3,10 @@
 
 #include "oracle/prove/host.h"
 
+namespace assay {
+struct Cover;
+}
+
 namespace assay::proving {
 
 // A way for the rule to be wrong. It is wrong if `failure` can hold together with the scene's assumptions and facts.
@@ -10,6 +14,7 @@ struct Obligation {
   std::string what;
   Term failure;
   Term failure_in_register = Term::None;  // If set, a weaker failure: in any bit of the root's register.
+  bool is_about_types = false;
 };
 
 // Any method may raise Split or Unmodelled.
@@ -58,6 +63,9 @@ class Encoder {
   bool has_open_inner_type_ = false;  // Whether a new inner value takes its type from the match.
   bool repeats_root_ = false;         // Whether an opaque root is in the result too.
 };
+
+// Where one of the covers fires.
+Term any_fires(Encoder& encoder, std::span<const Cover> covers);
 
 // Visits every case that follows from `start`, until `visit` returns false. A Split that it raises is followed up.
 // Raises Unmodelled if there are too many.

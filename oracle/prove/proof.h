@@ -22,6 +22,7 @@ struct Proof {
   std::string case_target;             // A target like the counterexample's machine, if there is one.
   std::string crash;                   // The values of a match on which the rule would crash the compiler.
   bool timed_out = false;              // More time might change the verdict.
+  bool is_ill_typed = false;           // That is the fault that refutes it. The cache does not keep this.
 };
 
 }  // namespace assay

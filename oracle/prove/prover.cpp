@@ -29,21 +29,6 @@ std::string target_like(const Machine& machine) {
   return {};
 }
 
-// Where one of the covers fires.
-Term any_fires(Encoder& encoder, std::span<const Cover> covers) {
-  Logic& logic = encoder.scene.logic;
-  Term any = logic.boolean(false);
-  for (const Cover& cover : covers) {
-    Term all = logic.boolean(true);
-    for (const Term condition : cover.rule->conditions) {
-      if (!logic.is_false(all)) all = logic.both(all, encoder.host.import(*cover.rule, condition, cover.nodes));
-    }
-    any = logic.either(any, all);
-    if (logic.is_true(any)) break;
-  }
-  return any;
-}
-
 // The ways for a rule to be wrong in one case, or none at all if it cannot match.
 using Question = std::function<std::optional<std::vector<Obligation>>(Encoder&)>;
 
@@ -219,6 +204,7 @@ class Inquiry {
                 .counterexample = show_values(encoder, model, obligation),
                 .case_text = theory_.conventions.is_go_machine() ? "" : write_case(encoder, model),
                 .case_target = target_like(machine())};
+      proof_.is_ill_typed = obligation.is_about_types;
       return true;
     }
     return false;
@@ -243,6 +229,20 @@ class Inquiry {
 };
 
 }  // namespace
+
+Term proving::any_fires(Encoder& encoder, std::span<const Cover> covers) {
+  Logic& logic = encoder.scene.logic;
+  Term any = logic.boolean(false);
+  for (const Cover& cover : covers) {
+    Term all = logic.boolean(true);
+    for (const Term condition : cover.rule->conditions) {
+      if (!logic.is_false(all)) all = logic.both(all, encoder.host.import(*cover.rule, condition, cover.nodes));
+    }
+    any = logic.either(any, all);
+    if (logic.is_true(any)) break;
+  }
+  return any;
+}
 
 Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers) {
   if (!rule.unsupported.empty()) return {.verdict = Verdict::Unsupported, .reason = rule.unsupported};
@@ -309,6 +309,19 @@ Proof Prover::prove_in_context(const Rule& rule, const Theory& theory, std::stri
   if (proof.verdict == Verdict::Unknown)
     proof.reason = fmt::format("it is wrong unless {}; then, {}", given, proof.reason);
   return proof;
+}
+
+Proof Prover::prove_uncovered(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {
+  const auto is_right = [&](Encoder& encoder) -> std::optional<std::vector<Obligation>> {
+    if (!encoder.assume_match()) return std::nullopt;
+    encoder.scene.assume(encoder.scene.logic.negation(any_fires(encoder, covers)));
+    return encoder.obligations();
+  };
+  try {
+    return Inquiry(rule, theory, options_, solver_, "uncovered", is_right).run();
+  } catch (const Unmodelled& error) {
+    return {.verdict = Verdict::Unsupported, .reason = "the prover has no model of " + error.what};
+  }
 }
 
 bool Prover::is_shadowed(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {

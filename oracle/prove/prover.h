@@ -27,6 +27,8 @@ class Prover {
   // `name` starts the names of dumped formulas. One of Go's rules may lean on the earlier ones that cover it.
   Proof prove(const Rule& rule, const Theory& theory, std::string_view name = "rule",
               std::span<const Cover> covers = {});
+  // As if the rule matched only where none of the covers fires.
+  Proof prove_uncovered(const Rule& rule, const Theory& theory, std::span<const Cover> covers);
   // Whether one of the covers fires wherever the rule would.
   bool is_shadowed(const Rule& rule, const Theory& theory, std::span<const Cover> covers);
 

@@ -1,7 +1,6 @@
 // Which conventions each file of rules is held to.
 #include "oracle/prove/rule_groups.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,11 +13,6 @@
 
 namespace assay {
 namespace {
-
-RuleReader make_reader(const Target* target) {
-  return target == nullptr ? RuleReader(generic_ops())
-                           : RuleReader(*target->ops, absl::AsciiStrToUpper(std::string(target->name())));
-}
 
 bool is_in_set(std::string_view path, const std::string& set) {
   return path.find("/" + set + "/") != std::string_view::npos || path.ends_with("/" + set + ".rules");
@@ -64,7 +58,7 @@ std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std:
     if (!sets.empty() && std::ranges::none_of(sets, has_file)) continue;
     std::shared_ptr<const Theory>& theory = theories[{file.set, file.target}];
     if (!theory) theory = make_theory(file.set, file.target);
-    groups.push_back({theory, make_reader(file.target).read(file.source)});
+    groups.push_back({theory, make_rule_reader(file.target).read(file.source)});
   }
   return groups;
 }
@@ -73,10 +67,10 @@ RuleGroup user_group(const SourceFile& file, const Target* target) {
   const std::filesystem::path path = std::filesystem::absolute(file.name).lexically_normal();
   for (const RuleFile& builtin : builtin_rule_files()) {
     if (path.native().ends_with("/" + std::string(builtin.source.name))) {
-      return {make_theory(builtin.set, builtin.target), make_reader(builtin.target).read(file)};
+      return {make_theory(builtin.set, builtin.target), make_rule_reader(builtin.target).read(file)};
     }
   }
-  std::vector<Rule> rules = make_reader(target).read(file);
+  std::vector<Rule> rules = make_rule_reader(target).read(file);
   const RuleSet machine_set = path.filename().native().starts_with("late") ? RuleSet::Late : RuleSet::Lower;
   return {make_theory(std::ranges::any_of(rules, uses_machine_op) ? machine_set : RuleSet::Generic, target),
           std::move(rules)};

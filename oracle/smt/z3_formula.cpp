@@ -74,6 +74,15 @@ Decision Z3Formula::check(const Budget& budget) {
   return decision;
 }
 
+Decision Z3Formula::check_in_steps(unsigned steps) {
+  Z3_params parameters = Z3_mk_params(z3_);
+  Z3_params_inc_ref(z3_, parameters);
+  Z3_params_set_uint(z3_, parameters, Z3_mk_string_symbol(z3_, "rlimit"), steps);
+  Z3_solver_set_params(z3_, solver_, parameters);
+  Z3_params_dec_ref(z3_, parameters);
+  return check(Budget(HUGE_VAL));
+}
+
 Decision Z3Formula::check_with_other_bits(Term input, uint64_t value, uint64_t mask, const Budget& budget) {
   const unsigned width = graph_.width(input);
   mask &= low_bits(width);
