@@ -1,5 +1,6 @@
 // assay fuzz
 #include <csignal>
+#include <filesystem>
 
 #include "cli/checking.h"
 #include "cli/shared_options.h"
@@ -28,6 +29,7 @@ class FuzzCommand : public Command {
     options.number("--seed", seed_, 0, UINT64_MAX, "The campaign's seed (default: a random one, which is reported)");
     options.number("--size", size_, 1, GeneratorOptions::max_size,
                    "About how many values a function has (default: 100)");
+    options.text("--go", goroot_, "Test the Go toolchain in this GOROOT instead; --targets then takes GOARCH names");
     declare_shard(options, shard_, "functions");
     options.flag("--stop-on-finding", run_.campaign.stop_on_finding, "End at the first finding");
     options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
@@ -47,6 +49,7 @@ class FuzzCommand : public Command {
     settings.rule_paths = checking_.rule_paths;
     settings.shard = read_shard(shard_);
     settings.directed = !undirected_;
+    if (!goroot_.empty()) settings.goroot = std::filesystem::absolute(goroot_).lexically_normal();
 
     Reporting& reporting = checking_.reporting;
     CampaignOptions& campaign = run_.campaign;
@@ -79,7 +82,7 @@ class FuzzCommand : public Command {
   FolderRun run_;
   std::optional<double> seconds_;
   std::optional<uint64_t> count_, seed_, size_;
-  std::string shard_, engine_, fuzz_target_;
+  std::string shard_, engine_, fuzz_target_, goroot_;
   bool undirected_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "cli/shared_options.h"
 #include "fuzz/campaign/file_check.h"
 #include "fuzz/campaign/replay_command.h"
+#include "fuzz/exec/temporary_folder.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/reduce/reducer.h"
 
@@ -17,21 +18,6 @@ namespace assay {
 namespace {
 
 constexpr double default_timeout = 60;
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path(std::filesystem::temp_directory_path() / "assay-reduce-XXXXXX") {
-    if (mkdtemp(path.data()) == nullptr) throw InputError({path}, "cannot make this folder");
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-
-  std::string path;
-};
 
 class ReduceCommand : public Command {
  public:
@@ -77,8 +63,8 @@ class ReduceCommand : public Command {
     const std::unique_ptr<Module> module = parse_module(file, targets);
     const Target& target = targets.empty() || module->target != nullptr ? default_target(*module) : *targets[0];
 
-    const TemporaryFolder folder;
-    const std::string candidate_path = std::filesystem::path(folder.path) / std::filesystem::path(path_).filename();
+    const TemporaryFolder folder("assay-reduce");
+    const std::string candidate_path = std::filesystem::path(folder.path()) / std::filesystem::path(path_).filename();
     std::vector<std::string> words = command_;
     for (std::string& word : words) word = absl::StrReplaceAll(word, {{"{}", candidate_path}});
     if (words == command_) words.push_back(candidate_path);

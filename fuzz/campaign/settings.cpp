@@ -5,6 +5,7 @@
 
 #include "backend/target/target.h"
 #include "fuzz/campaign/backend_bench.h"
+#include "fuzz/go/go_bench.h"
 
 namespace assay {
 
@@ -25,7 +26,7 @@ std::vector<const Target*> find_targets(const std::vector<std::string>& names) {
 }
 
 std::unique_ptr<TestBench> make_bench(const FuzzSettings& settings, std::span<const SourceFile> rules) {
-  return make_backend_bench(settings, rules);
+  return settings.goroot.empty() ? make_backend_bench(settings, rules) : make_go_bench(settings);
 }
 
 }  // namespace assay

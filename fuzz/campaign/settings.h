@@ -28,6 +28,7 @@ struct FuzzSettings {
   Shard shard;
   bool directed = true;
   bool measure_coverage = false;
+  std::string goroot;  // If set, that Go toolchain is under test, and the targets are GOARCH names. Absolute.
 
   bool operator==(const FuzzSettings&) const = default;
 };

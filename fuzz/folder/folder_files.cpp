@@ -25,7 +25,8 @@ Json as_json(const FuzzSettings& settings) {
           {"shard", settings.shard.part},
           {"shards", settings.shard.parts},
           {"rule_direction", settings.directed},
-          {"coverage", settings.measure_coverage}};
+          {"coverage", settings.measure_coverage},
+          {"go", settings.goroot}};
 }
 
 FuzzSettings fuzz_settings_from(const Json& json) {
@@ -35,7 +36,8 @@ FuzzSettings fuzz_settings_from(const Json& json) {
           .rule_paths = json.at("rules"),
           .shard = {json.at("shard"), json.at("shards")},
           .directed = json.at("rule_direction"),
-          .measure_coverage = json.at("coverage")};
+          .measure_coverage = json.at("coverage"),
+          .goroot = json.value("go", "")};
 }
 
 Json as_json(const SavedSettings& saved) {

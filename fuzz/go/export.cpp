@@ -3,14 +3,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "fuzz/go/function_writer.h"
+#include "fuzz/go/go_file.h"
 #include "oracle/interp/leaves.h"
 
 namespace assay {
-
-std::span<const SourceFile> go_harness_files();  // Embedded by the build.
 
 namespace {
 
@@ -74,6 +74,21 @@ class LiteralEncoder {
 
 class ProgramWriter {
  public:
+  explicit ProgramWriter(std::span<const Module* const> modules) {
+    for (const Module* module : modules) {
+      const size_t start = code_.size();
+      add(*module);
+      lines_before_.push_back(lines_before_.back() + std::ranges::count(std::string_view(code_).substr(start), '\n'));
+    }
+  }
+
+  // The modules' own code comes last.
+  std::string text() const {
+    return fmt::format("\nvar Modules = []Module{{\n{}}}\n\n{}{}", table_, names_.declarations(), code_);
+  }
+  const std::vector<size_t>& lines_before() const { return lines_before_; }  // Each module, within that code.
+
+ private:
   void add(const Module& module) {
     for (const Function* f : module.functions()) write_go_function(*f, names_, code_);
 
@@ -108,16 +123,10 @@ class ProgramWriter {
         if (!alias) encoder.literal(argument, run.function->type->fields[i].type);
       }
     }
-    table_ += fmt::format("\t{{[]function{{{}}}, []interface{{}}{{{}}},\n\t\t{},\n\t\t{}}},\n", functions, globals,
+    table_ += fmt::format("\t{{[]Function{{{}}}, []interface{{}}{{{}}},\n\t\t{},\n\t\t{}}},\n", functions, globals,
                           initial, encoder.take());
   }
 
-  std::string finish() {
-    return fmt::format("{}\n{}{}\nvar modules = []module{{\n{}}}\n", go_harness_files()[0].text, names_.declarations(),
-                       code_, table_);
-  }
-
- private:
   // A function that no run calls has an empty entry, so that Go need not describe its type for reflection.
   std::string function_entry(const Module& module, const Symbol* symbol, LiteralEncoder& encoder) {
     const std::string name = names_.symbol(symbol);
@@ -126,6 +135,7 @@ class ProgramWriter {
       return called ? fmt::format("{{{}, {}, \"\"}}, ", go_quote(symbol->name), name) : "{}, ";
     }
     std::vector<uint64_t> leaves;
+    encoder.number(external_result_period);
     for (size_t place = 0; place < external_result_period; ++place) {
       // Cut to their width, these are also the results on 32-bit targets.
       leaves.clear();
@@ -138,14 +148,27 @@ class ProgramWriter {
 
   GoNames names_;
   std::string code_, table_;
+  std::vector<size_t> lines_before_ = {0};
 };
 
 }  // namespace
 
-std::string export_to_go(std::span<const Module* const> modules) {
-  ProgramWriter writer;
-  for (const Module* module : modules) writer.add(*module);
-  return writer.finish() + fmt::format("\nconst replyPeriod = {}\n", external_result_period);
+std::string export_to_go(std::span<const Module* const> modules, const std::string& wanted) {
+  const std::string write = wanted.empty() ? R"(syscall.Write(syscall.Stdout, []byte(line+"\n")))"
+                                           : fmt::format(R"(println("got", line, "want", {}))", go_quote(wanted));
+  const std::string main = fmt::format(
+      "\nfunc main() {{\n\tfor i := range Modules {{\n\t\tModules[i].Run(func(line string) {{ {} }})\n\t}}\n}}\n",
+      write);
+  return go_file("main", fmt::format("{}{}{}", ProgramWriter(modules).text(), main,
+                                     after_imports(embedded_go_file("harness.go"))));
+}
+
+GoPackage export_package(std::span<const Module* const> modules) {
+  const ProgramWriter writer(modules);
+  GoPackage package{go_file("batch", writer.text(), true), writer.lines_before()};
+  const size_t start = 1 + std::ranges::count(package.text, '\n') - package.first_lines.back();
+  for (size_t& line : package.first_lines) line += start;
+  return package;
 }
 
 }  // namespace assay

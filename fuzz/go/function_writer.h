@@ -1,4 +1,4 @@
-// Writes one function as Go: a label for each block, a variable for each value, and gotos.
+// Writes one function as a Go programmer would: with for, if, switch, && and ||, and goto only where nothing else does.
 #pragma once
 
 #include "backend/ir/function.h"

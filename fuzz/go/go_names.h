@@ -1,4 +1,4 @@
-// How types, symbols, strings and conversions are written in an exported program.
+// How types, symbols, strings, constants and conversions are written in an exported program.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -6,23 +6,27 @@
 #include <deque>
 
 #include "backend/ir/symbol.h"
+#include "fuzz/go/expression.h"
 
 namespace assay {
 
-// A Go string literal, in ASCII.
-std::string go_quote(std::string_view bytes);
-
-// A user's name never becomes Go code as it stands: a symbol keeps only its letters and digits and gains a number, and
-// structs and fields are numbered.
+// A user's name never becomes Go code as it stands: structs and fields are numbered, and so are symbols.
 class GoNames {
  public:
+  enum class Style : uint8_t {
+    Traceable,  // A symbol keeps its letters and digits before its number: sum_3.
+    Brief,      // For a program of a few lines: f, g, g1.
+  };
+  explicit GoNames(Style style = Style::Traceable) : style_(style) {}
+
   const std::string& type(Type type);
   std::string symbol(const Symbol* symbol);
-  // The expression as another type that may stand for its own. It needs no parentheses if the original did not.
-  std::string cast(const std::string& expression, Type from, Type to);
-  // Its bits as another type of the same size.
-  std::string reinterpret(const std::string& expression, Type from, std::string_view to);
-  std::string zero(Type type);
+  // As another type that may stand for its own; or an integer as any other.
+  GoExpression cast(GoExpression expression, Type to);
+  // Its bits as another type that is no larger.
+  GoExpression reinterpret(const GoExpression& expression, Type to);
+  GoExpression zero(Type type);
+  GoExpression constant(Type type, uint64_t bits);  // Of a bool, an integer or a float.
 
   const std::string& declarations() const { return declarations_; }  // Of the structs named so far.
 
@@ -30,10 +34,13 @@ class GoNames {
   std::string spell(Type type);
   std::string list(std::span<const Field> fields);
 
+  Style style_;
   std::deque<std::string> spellings_;
   absl::flat_hash_map<Type, const std::string*> types_;
   absl::flat_hash_map<std::string, std::string> structs_;  // Names, by definition: modules repeat each other's types.
   absl::flat_hash_map<const Symbol*, size_t> symbols_;
+  std::array<size_t, 2> symbol_counts_{};  // Of variables, and of functions.
+  size_t struct_count_ = 0;
   std::string declarations_;
 };
 

@@ -1,116 +1,50 @@
-// Functions exported by Assay, and a harness that makes their runs and prints a line for each.
-package main
+// Makes the runs of exported functions, and gives a line for each.
+package harness
 
 import (
-	"bufio"
 	"math"
-	"math/bits"
-	"os"
 	"reflect"
 	"runtime"
-	"runtime/debug"
 	"strconv"
-	"strings"
-	"sync/atomic"
 	"unsafe"
 )
 
-// What the exported functions use.
+// The tables hold literals as strings of hexadecimal numbers.
 
-type failure string // The kind of a panic.
-
-// An interface is two plain words here, because its table word need not be a real table.
-type iface struct {
-	F0 uintptr
-	F1 *uint8
+type Function struct {
+	Name    string
+	Value   interface{} // The function; for an external one, the address of the variable that stands for it.
+	Replies string      // Of an external one: a period, and that many lists of results.
 }
 
-type stringHeader struct {
-	data   unsafe.Pointer
-	length int
+type Module struct {
+	Functions []Function
+	Globals   []interface{} // Their addresses.
+	Initial   string        // For each global: whether it is writable, and its value.
+	Runs      string        // For each run: its function, then each argument as 0 and a value, or 1 + an earlier one.
 }
 
-type sliceHeader struct {
-	data             unsafe.Pointer
-	length, capacity int
-}
-
-const wordSize = unsafe.Sizeof(uintptr(0))
-
-var closureContext unsafe.Pointer
-
-var _ = atomic.LoadUint32
-
-func word(x int64) int           { return int(x) }
-func high32(x, y int32) int64    { return int64(x) * int64(y) >> 32 }
-func high32u(x, y uint32) uint64 { return uint64(x) * uint64(y) >> 32 }
-
-func high64u(x, y uint64) uint64 {
-	high, _ := bits.Mul64(x, y)
-	return high
-}
-
-func high64(x, y int64) int64 {
-	return int64(high64u(uint64(x), uint64(y))) - x>>63&y - y>>63&x
-}
-
-func number(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-func min64(x, y int64) int64 {
-	if x < y {
-		return x
-	}
-	return y
-}
-
-func min64u(x, y uint64) uint64 {
-	if x < y {
-		return x
-	}
-	return y
-}
-
-// Unlike math.Min, and like the built-in min of newer releases, a NaN wins even over an infinity.
-func minFloat(x, y float64) float64 {
-	if x != x || y != y {
-		return math.NaN()
-	}
-	return math.Min(x, y)
-}
-
-// The harness. Its tables hold literals as strings of hexadecimal numbers.
-
-type function struct {
-	name    string
-	value   interface{} // The function; for an external one, the address of the variable that stands for it.
-	replies string      // Of an external one: replyPeriod lists of results.
-}
-
-type module struct {
-	functions []function
-	globals   []interface{} // Their addresses.
-	initial   string        // For each global: whether it is writable, and its value.
-	runs      string        // For each run: its function, then each argument as 0 and a value, or 1 + an earlier one.
+// Writable memory: a variable, or a slice for its elements.
+type object struct {
+	value reflect.Value
+	size  uintptr
 }
 
 // The state of one run.
 type machine struct {
 	globals []interface{}
-	objects []reflect.Value // Writable memory: variables, and the elements of slices.
-	numbers []uint64        // What has been observed.
+	objects []object
+	numbers []uint64 // What has been observed.
 	calls   int
 }
 
 type reader struct{ text string }
 
-func (r *reader) next() uint64 {
-	end := strings.IndexByte(r.text, ' ')
-	n, _ := strconv.ParseUint(r.text[:end], 16, 64)
+func (r *reader) next() (n uint64) {
+	end := 0
+	for ; r.text[end] != ' '; end++ {
+		n = n<<4 | uint64(r.text[end]&15+r.text[end]>>6*9)
+	}
 	r.text = r.text[end+1:]
 	return n
 }
@@ -139,11 +73,11 @@ func part(v reflect.Value, i int) reflect.Value {
 // Makes `count` elements of writable memory.
 func (m *machine) allocate(element reflect.Type, count int) reflect.Value {
 	// The spare element keeps the end of one object apart from the start of the next.
-	object := reflect.MakeSlice(reflect.SliceOf(element), count+1, count+1).Slice3(0, count, count)
+	slice := reflect.MakeSlice(reflect.SliceOf(element), count+1, count+1).Slice3(0, count, count)
 	if count != 0 && element.Size() != 0 {
-		m.objects = append(m.objects, object)
+		m.objects = append(m.objects, object{slice, uintptr(count) * element.Size()})
 	}
-	return object
+	return slice
 }
 
 // Reads a literal into v, which is zero.
@@ -195,12 +129,19 @@ func (m *machine) decode(r *reader, v reflect.Value) {
 
 // 0 for nil, the writable object's number and the offset in it, or 1 for anywhere else.
 func (m *machine) locate(p unsafe.Pointer) uint64 {
+	if p == nil {
+		return 0
+	}
 	for i, object := range m.objects {
-		if offset := uintptr(p) - object.Pointer(); offset < uintptr(object.Len())*object.Type().Elem().Size() {
+		first := object.value
+		if !first.CanAddr() {
+			first = first.Index(0)
+		}
+		if offset := uintptr(p) - first.UnsafeAddr(); offset < object.size {
 			return uint64(i+1)<<32 | uint64(offset)
 		}
 	}
-	return uint64(number(p != nil))
+	return 1
 }
 
 func (m *machine) observeText(text string) {
@@ -223,9 +164,9 @@ func (m *machine) observe(v reflect.Value) {
 	case reflect.String:
 		m.observeText(v.String())
 	case reflect.Slice:
-		place := uint64(number(!v.IsNil()))
-		if v.Cap() != 0 {
-			place = m.locate((*sliceHeader)(address(v)).data)
+		place := m.locate(*(*unsafe.Pointer)(address(v)))
+		if v.Cap() == 0 && place != 0 {
+			place = 1
 		}
 		m.numbers = append(m.numbers, place, uint64(v.Len()), uint64(v.Cap()))
 	case reflect.Array:
@@ -254,11 +195,11 @@ func (m *machine) observe(v reflect.Value) {
 }
 
 // Gives an external function a body, which observes its arguments and replies from its script.
-func (m *machine) define(f function) {
-	variable := reflect.ValueOf(f.value).Elem()
+func (m *machine) define(f Function) {
+	variable := reflect.ValueOf(f.Value).Elem()
 	signature := variable.Type()
-	var replies [replyPeriod][]reflect.Value
-	r := &reader{f.replies}
+	r := &reader{f.Replies}
+	replies := make([][]reflect.Value, r.next())
 	for i := range replies {
 		for j := 0; j < signature.NumOut(); j++ {
 			replies[i] = append(replies[i], reflect.New(signature.Out(j)).Elem())
@@ -266,30 +207,39 @@ func (m *machine) define(f function) {
 		}
 	}
 	variable.Set(reflect.MakeFunc(signature, func(arguments []reflect.Value) []reflect.Value {
-		m.observeText(f.name)
+		m.observeText(f.Name)
 		for _, argument := range arguments {
 			m.observe(addressable(argument))
 		}
 		m.calls++
-		return replies[(m.calls-1)%replyPeriod]
+		return replies[(m.calls-1)%len(replies)]
 	}))
 }
 
 func (m *machine) reset(initial string) {
 	m.objects, m.numbers, m.calls = m.objects[:0], m.numbers[:0], 0
 	// The globals come first among the objects, so those of their initial values wait.
-	var variables []reflect.Value
+	var variables []object
 	r := &reader{initial}
 	for _, global := range m.globals {
 		v := reflect.ValueOf(global).Elem()
 		v.Set(reflect.Zero(v.Type()))
 		if r.next() != 0 && v.Type().Size() != 0 {
-			object := reflect.NewAt(reflect.SliceOf(v.Type()), unsafe.Pointer(&sliceHeader{address(v), 1, 1}))
-			variables = append(variables, object.Elem())
+			variables = append(variables, object{v, v.Type().Size()})
 		}
 		m.decode(r, v)
 	}
 	m.objects = append(variables, m.objects...)
+}
+
+// Of the panics that exported code leaves to Go's own checks.
+func kindOf(message string) string {
+	for start, kind := range map[string]string{"runtime error: invalid memory": "nil", "runtime error: index": "index"} {
+		if len(message) >= len(start) && message[:len(start)] == start {
+			return kind
+		}
+	}
+	return strconv.Quote(message)
 }
 
 // How the call ends, as text.
@@ -297,13 +247,10 @@ func (m *machine) call(f reflect.Value, arguments []reflect.Value) (ending strin
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case failure:
-			ending = " panic(" + string(cause) + ")"
+		case string:
+			ending = " panic(" + cause + ")"
 		case runtime.Error:
-			ending = " " + strconv.Quote(cause.Error())
-			if strings.Contains(ending, "nil pointer") {
-				ending = " panic(nil)"
-			}
+			ending = " panic(" + kindOf(cause.Error()) + ")"
 		default:
 			panic(cause)
 		}
@@ -320,8 +267,8 @@ func (m *machine) call(f reflect.Value, arguments []reflect.Value) (ending strin
 	return ending
 }
 
-func (m *machine) run(f function, r *reader) string {
-	callee := reflect.ValueOf(f.value)
+func (m *machine) run(f Function, r *reader) string {
+	callee := reflect.ValueOf(f.Value)
 	arguments := make([]reflect.Value, callee.Type().NumIn())
 	for i := range arguments {
 		if alias := r.next(); alias != 0 {
@@ -333,35 +280,30 @@ func (m *machine) run(f function, r *reader) string {
 	}
 	ending := m.call(callee, arguments)
 	for _, object := range m.objects {
-		m.observeParts(object, object.Len())
+		if object.value.CanAddr() {
+			m.observe(object.value)
+		} else {
+			m.observeParts(object.value, object.value.Len())
+		}
 	}
 	var checksum uint64
 	for _, n := range m.numbers {
-		checksum = (bits.RotateLeft64(checksum, 23) + n + 1) * 0x9e3779b97f4a7c15
+		checksum = ((checksum<<23 | checksum>>41) + n + 1) * 0x9e3779b97f4a7c15
 	}
 	return ending + " | " + strconv.FormatUint(checksum, 16)
 }
 
-func main() {
-	// Exported code may hold an address as an integer, which a collection in mid-run would not see.
-	debug.SetGCPercent(-1)
-	out := bufio.NewWriter(os.Stdout)
-	defer out.Flush()
-	for i, module := range modules {
-		m := &machine{globals: module.globals}
-		for _, f := range module.functions {
-			if reflect.ValueOf(f.value).Kind() == reflect.Ptr {
-				m.define(f)
-			}
+func (module *Module) Run(write func(line string)) {
+	m := &machine{globals: module.Globals}
+	for _, f := range module.Functions {
+		if reflect.ValueOf(f.Value).Kind() == reflect.Ptr {
+			m.define(f)
 		}
-		r := &reader{module.runs}
-		for run := 0; r.text != ""; run++ {
-			m.reset(module.initial)
-			f := module.functions[r.next()]
-			out.WriteString(f.name + " #" + strconv.Itoa(run) + ":" + m.run(f, r) + "\n")
-		}
-		if i%4096 == 4095 {
-			runtime.GC()
-		}
+	}
+	r := &reader{module.Runs}
+	for run := 0; r.text != ""; run++ {
+		m.reset(module.Initial)
+		f := module.Functions[r.next()]
+		write(f.Name + " #" + strconv.Itoa(run) + ":" + m.run(f, r))
 	}
 }

@@ -3,8 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <cmath>
+#include <algorithm>
 
 #include "backend/ir/module.h"
 #include "fuzz/go/op_spelling.h"
@@ -12,40 +11,47 @@
 namespace assay {
 namespace {
 
-Type with_sign(Type type, bool is_signed) {
-  if (type->is_word_sized()) return is_signed ? types::int_ : types::uintptr;
-  return types::integer(type->size.wide, is_signed);
+using Kind = GoStatement::Kind;
+
+constexpr int64_t max_constant_shift = 255;  // Some releases refuse a much larger one.
+
+GoStatement panic_statement(PanicKind kind) {
+  return {Kind::Leave, fmt::format("panic(\"{}\")", panic_names[static_cast<size_t>(kind)])};
 }
 
-// Go checks the base of &p.f and &p[i] for nil, which FieldPtr and PtrIndex do not.
-bool is_never_nil(const Value* p) {
-  return p->op == Op::Addr || p->op == Op::LocalAddr || p->op == Op::NilCheck || p->op == Op::SelectNAddr;
+int size_in_name(std::string_view name) {
+  const size_t digits = name.find_first_of("123456789");
+  return digits == std::string::npos ? 0 : std::stoi(std::string(name.substr(digits)));
 }
 
-std::string panic_statement(PanicKind kind) {
-  return fmt::format("panic(failure(\"{}\"))", panic_names[static_cast<size_t>(kind)]);
+// The operator of "$s0 < $s1"; empty if the pattern has another form.
+std::string_view operator_of(std::string_view pattern) {
+  const size_t first = pattern.find(' '), last = pattern.rfind(' ');
+  if (!pattern.starts_with('$') || std::ranges::count(pattern, ' ') != 2 || pattern[last + 1] != '$') return {};
+  return pattern.substr(first + 1, last - first - 1);
 }
 
-template <class Float, class Bits>
-std::string float_constant(Bits bits) {
-  const auto value = std::bit_cast<Float>(bits);
-  // Go has no constants for these.
-  if (!std::isfinite(value) || (value == 0 && bits != 0)) {
-    return fmt::format("math.Float{}frombits({:#x})", 8 * sizeof bits, bits);
-  }
-  return fmt::format("float{}({})", 8 * sizeof bits, value);
-}
+Type as_number(Type type) { return type->is_pointer() ? types::uintptr : type; }
 
 }  // namespace
 
-std::string ValueWriter::variable(const Value* v, size_t member) {
-  return v->type->is_tuple() ? fmt::format("v{}r{}", v->label, member) : fmt::format("v{}", v->label);
+Type with_sign(Type integer, bool is_signed) {
+  if (integer->is_integer() && integer->is_signed() == is_signed) return integer;
+  if (integer->is_word_sized()) return is_signed ? types::int_ : types::uint;
+  return types::integer(integer->size.wide, is_signed);
 }
 
-std::vector<Type> ValueWriter::variable_types(const Value* v) {
+std::string ValueWriter::variable(const Value* v, size_t member) {
+  std::string name = v->type->is_tuple() ? fmt::format("v{}r{}", v->label, member) : fmt::format("v{}", v->label);
+  if (!variables_.contains(name)) variables_[name].type = names_.type(variable_types(v)[member]);
+  return name;
+}
+
+// In order of member.
+std::vector<Type> ValueWriter::variable_types(const Value* v) const {
   if (!v->type->is_tuple()) return {v->type};
   // What Go gives may differ in signedness from the tuple's own members.
-  const OpInfo& info = generic_ops()[v->op];
+  const OpInfo& info = f_.info(v);
   std::span<const Field> fields = v->type->fields;
   if (info.is_call()) fields = (info.aux == AuxKind::Symbol ? v->symbol()->type : v->aux_type())->results;
   const bool from_pattern = info.structure == Structure::None && !v->type->gives_memory();
@@ -57,28 +63,49 @@ std::vector<Type> ValueWriter::variable_types(const Value* v) {
   return members;
 }
 
+GoStatements ValueWriter::constant_assignments() {
+  GoStatements statements;
+  for (const auto& [id, v] : named_constants_)
+    statements.push_back(GoStatement::assign(variable(v), constant(v, v->type)));
+  return statements;
+}
+
 void ValueWriter::unsupported(const Value* v) const {
   throw InputError(fmt::format("{}: v{} ({}) cannot be written in Go", f_.symbol->name, v->label, f_.info(v).name));
 }
 
-std::string ValueWriter::read_member(const Value* v, size_t member) {
-  std::string name = variable(v, member);
-  read_.insert(name);
-  if (v->block != block_) shared_[v->id] = true;
-  return name;
+const Value* ValueWriter::source(const Value* v) const {
+  while (is_alias(v) && plan_.is_inlined(v)) v = v->arg(0);
+  return v;
 }
 
-std::string ValueWriter::read(const Value* v, Type as) {
-  if (v->op == Op::SP || v->op == Op::SB || v->op == Op::MakeResult) unsupported(v);
+GoExpression ValueWriter::read(const Value* v, Type as) {
+  v = source(v);
+  if (is_go_constant(v)) return constant(v, as);
   // It reads the same memory as what takes it, so it needs no copy.
-  if (!v->type->fits_ssa) return at(v->arg(0), as);
-  return names_.cast(read_member(v, 0), v->type, as);
+  return v->type->fits_ssa ? operand(v, as) : at(v->arg(0), as);
 }
 
-void ValueWriter::write(const Value* v, std::vector<GoStatement>& statements) {
-  const auto run = [&](std::string text) {
-    if (!text.empty()) statements.push_back({nullptr, std::move(text)});
-  };
+// Its type is the value's own, or one that may stand for that.
+GoExpression ValueWriter::operand(const Value* v) {
+  v = source(v);
+  if (v->op == Op::SP || v->op == Op::SB || v->op == Op::MakeResult) unsupported(v);
+  if (is_go_constant(v)) {
+    named_constants_[v->id] = v;
+  } else if (plan_.is_inlined(v)) {
+    return expression(v);
+  }
+  return {variable(v), v->type};
+}
+
+void ValueWriter::define(const Value* v, std::vector<GoExpression> values, GoStatements& statements) {
+  GoStatement statement{.values = std::move(values)};
+  const size_t count = v->type->is_memory() ? 0 : variable_types(v).size();
+  for (size_t i = 0; i < count; ++i) statement.targets.push_back(variable(v, i));
+  statements.push_back(count != 0 ? std::move(statement) : GoStatement{Kind::Effect, statement.values[0].text});
+}
+
+void ValueWriter::write(const Value* v, GoStatements& statements) {
   const OpInfo& info = f_.info(v);
   switch (v->op) {
     case Op::SP:
@@ -86,59 +113,58 @@ void ValueWriter::write(const Value* v, std::vector<GoStatement>& statements) {
     case Op::MakeResult:
     case Op::InlMark: return;
     case Op::Store:
-      if (v->aux_type()->size.wide == 0) return;
-      return run(at(v->arg(0), v->aux_type()) + " = " + read(v->arg(1), v->aux_type()));
     case Op::Zero:
     case Op::Move:
     case Op::ZeroValue:
-    case Op::MoveValue: return run(bulk(v));
-    case Op::KeepAlive: return run("runtime.KeepAlive(" + read(v->arg(0)) + ")");
-    case Op::Panic: return run(panic_statement(static_cast<PanicKind>(v->aux_int)));
-    case Op::PanicBounds: return run(panic_statement(v->aux_int <= 1 ? PanicKind::Index : PanicKind::Slice));
-    case Op::NilCheck: {
-      const Type type = v->arg(0)->type;
-      const bool typed = type->is(TypeKind::Pointer) && type->element->size.narrow != 0;
-      run("_ = *" + read(v->arg(0), typed ? type : types::byte_pointer));
-      break;
-    }
-    case Op::CondSelect:
-      statements.push_back({v, read(v->arg(1), v->type)});
-      run(fmt::format("if {} {{ {} = {} }}", read(v->arg(2)), variable(v), read(v->arg(0), v->type)));
-      return;
+    case Op::MoveValue: return write_memory(v, statements);
+    case Op::NilCheck: write_memory(v, statements); break;
+    case Op::KeepAlive:
+      return statements.push_back({Kind::Effect, "runtime.KeepAlive(" + read(v->arg(0), v->arg(0)->type).text + ")"});
+    case Op::Panic: return statements.push_back(panic_statement(static_cast<PanicKind>(v->aux_int)));
+    case Op::PanicBounds:
+      return statements.push_back(panic_statement(v->aux_int <= 1 ? PanicKind::Index : PanicKind::Slice));
     default: break;
   }
-  if (!v->type->fits_ssa || (v->type->is_memory() && !info.has_effect)) return;
-  std::string text = info.is_call() ? call(v, statements) : expression(v);
-  const bool gives_data = !v->type->is_memory() && !variable_types(v).empty();
-  statements.push_back({gives_data ? v : nullptr, std::move(text)});
+  if (info.is_call()) return call(v, statements);
+  const bool is_effect = v->type->gives_memory() && info.has_effect;
+  if (!is_effect && (v->type->is_memory() || !plan_.is_used(v) || plan_.is_inlined(v))) return;
+  if (v->op == Op::CondSelect) {
+    define(v, {read(v->arg(1), v->type)}, statements);
+    statements.push_back({Kind::If, read(v->arg(2), types::bool_).text});
+    return define(v, {read(v->arg(0), v->type)}, statements.back().body);
+  }
+  if (v->op == Op::MakeTuple) {
+    const std::vector<Type> members = variable_types(v);
+    std::vector<GoExpression> values;
+    for (size_t i = 0; i < members.size(); ++i) values.push_back(read(v->arg(i), members[i]));
+    return values.empty() ? unsupported(v) : define(v, std::move(values), statements);
+  }
+  const GoExpression value = expression(v);
+  define(v, {value.type != nullptr ? names_.cast(value, variable_types(v)[0]) : value}, statements);
 }
 
-std::string ValueWriter::expression(const Value* v) {
+// One with no value, or with two, has no type.
+GoExpression ValueWriter::expression(const Value* v) {
   switch (v->op) {
-    case Op::Arg: return names_.cast(names_.symbol(v->symbol()), v->symbol()->type, v->type);
-    case Op::GetClosurePtr: return names_.cast("closureContext", types::unsafe_pointer, v->type);
+    case Op::Arg: return {names_.symbol(v->symbol()), v->symbol()->type};
+    case Op::GetClosurePtr: return {"closureContext", types::unsafe_pointer};
     case Op::Copy:
     case Op::NilCheck:
     case Op::Convert:
       if (v->type->is_tuple()) unsupported(v);
-      return read(v->arg(0), v->type);
-    case Op::ConstString: return go_quote(v->symbol()->initial.text);
-    case Op::ConstNil:
-    case Op::ConstSlice:
-    case Op::ConstInterface:
-    case Op::Empty: return names_.zero(v->type);
+      return operand(v->arg(0), v->type);
     case Op::Load:
     case Op::Dereference: return v->type->size.wide == 0 ? names_.zero(v->type) : at(v->arg(0), v->type);
-    case Op::SizeOf:
-      return names_.cast(fmt::format("unsafe.Sizeof({})", names_.zero(v->aux_type())), types::uintptr, v->type);
     case Op::EqPtr:
     case Op::NeqPtr: {
       const Type type = v->arg(0)->type->is(TypeKind::Pointer) ? v->arg(0)->type : types::unsafe_pointer;
-      return read(v->arg(0), type) + (v->op == Op::EqPtr ? " == " : " != ") + read(v->arg(1), type);
+      return go_binary(operand(v->arg(0), type), v->op == Op::EqPtr ? "==" : "!=", read(v->arg(1), type));
     }
-    case Op::IsNonNil:
-      if (v->arg(0)->op == Op::SlicePtrUnchecked) return read(v->arg(0)->arg(0)) + " != nil";
-      return read(v->arg(0)) + (v->arg(0)->type->is_pointer() ? " != nil" : " != 0");
+    case Op::IsNonNil: {
+      const Value* p = v->arg(0);
+      const GoExpression tested = operand(p->op == Op::SlicePtrUnchecked && plan_.is_inlined(p) ? p->arg(0) : p);
+      return go_binary(tested, "!=", names_.zero(tested.type));
+    }
     case Op::Addr:
     case Op::LocalAddr:
     case Op::SelectNAddr:
@@ -149,177 +175,151 @@ std::string ValueWriter::expression(const Value* v) {
     case Op::PtrIndex: return address(v);
     default: break;
   }
-  const OpInfo& info = f_.info(v);
-  if (info.structure == Structure::Make) return aggregate(v);
-  if (info.structure == Structure::Part) return part(v);
-  return info.name.starts_with("Const") ? constant(v) : from_pattern(v);
+  const Structure structure = f_.info(v).structure;
+  if (structure == Structure::Make) return aggregate(v);
+  return structure == Structure::Part ? part(v) : from_pattern(v);
 }
 
-std::string ValueWriter::constant(const Value* v) {
-  const Type type = v->type;
-  if (type->is_bool()) return v->aux_int != 0 ? "true" : "false";
-  if (type == types::float32) return float_constant<float>(static_cast<uint32_t>(v->aux_int));
-  if (type == types::float64) return float_constant<double>(static_cast<uint64_t>(v->aux_int));
-  if (!type->is_integer() || v->aux_int != sign_extend(v->aux_int, type->size.narrow)) {
-    return names_.cast(fmt::format("word({})", v->aux_int), types::int_, type);
+GoExpression ValueWriter::constant(const Value* v, Type as) {
+  if (v->op == Op::ConstString) return {go_quote(v->symbol()->initial.text), types::string};
+  if (v->op == Op::SizeOf)
+    return names_.cast({fmt::format("unsafe.Sizeof({})", names_.zero(v->aux_type()).text), types::uintptr}, as);
+  if (as->is_aggregate() || (as->is_pointer() && v->aux_int == 0)) return names_.zero(as);
+  if (as->is_pointer()) return names_.cast({fmt::format("word({})", v->aux_int), types::int_}, as);
+  return names_.constant(as, v->aux_int);
+}
+
+// One operand may be a constant.
+GoExpression ValueWriter::binary(const Value* v, std::string_view pattern) {
+  const std::string_view name = operator_of(pattern);
+  const std::array sides = {source(v->arg(0)), source(v->arg(1))};
+  const bool is_shift = name == "<<" || name == ">>";
+  const int64_t right = sides[1]->aux_int;
+  const bool right_stays =
+      is_go_constant(sides[1]) && (name == "/" || name == "%" ? right << 1 != 0 && right != INT32_MIN
+                                   : is_shift                 ? right >= 0 && right <= max_constant_shift
+                                                              : true);
+  const std::array stays = {is_go_constant(sides[0]) && !is_go_constant(sides[1]), right_stays};
+  std::array<GoExpression, 2> operands;
+  for (size_t i = 0; i < 2; ++i) operands[i] = stays[i] ? GoExpression{.type = sides[i]->type} : operand(sides[i]);
+
+  const auto wanted = [&](char form, Type type) {
+    return form == 's' || form == 'u' ? with_sign(type, form == 's') : as_number(type);
+  };
+  const Type type = wanted(pattern[1], operands[stays[0] && !is_shift].type);
+  for (size_t i = 0; i < 2; ++i) {
+    const Type as = is_shift && i == 1 ? wanted('u', operands[1].type) : type;
+    operands[i] = stays[i] ? constant(sides[i], as) : names_.cast(operands[i], as);
   }
-  if (type->is_signed() || v->aux_int >= 0) return fmt::format("{}({})", names_.type(type), v->aux_int);
-  return fmt::format("^{}({})", names_.type(type), ~v->aux_int);
+  return go_binary(operands[0], name, operands[1]);
 }
 
-std::string ValueWriter::from_pattern(const Value* v) {
-  const OpInfo& info = f_.info(v);
-  const std::string_view pattern = go_pattern(info.name);
+// Takes "$s0" or the like from the front of the pattern.
+GoExpression ValueWriter::pattern_operand(const Value* v, std::string_view& pattern) {
+  const char form = pattern[1];
+  const size_t digit = form >= 'a' ? 2 : 1;
+  const Value* x = v->arg(pattern[digit] - '0');
+  pattern.remove_prefix(digit + 1);
+  if (form == 'p') {
+    const int bits = size_in_name(f_.info(v).name);
+    const Type word = v->op == Op::AtomicLoadPtr ? types::unsafe_pointer : types::uintptr;
+    return operand(x, f_.module->types.pointer_to(bits != 0 ? types::integer(bits / 8, false) : word));
+  }
+  const GoExpression value = operand(x);
+  if (form == 'u' && v->type->gives_memory() && x->type->is_word_sized()) return names_.cast(value, types::uintptr);
+  return names_.cast(value, form == 's' || form == 'u' ? with_sign(value.type, form == 's') : as_number(value.type));
+}
+
+GoExpression ValueWriter::from_pattern(const Value* v) {
+  const std::string& name = f_.info(v).name;
+  std::string_view pattern = go_pattern(name);
   if (pattern.empty()) unsupported(v);
-  const size_t digits = info.name.find_first_of("123456789");
-  const int bits = digits == std::string::npos ? 0 : std::stoi(info.name.substr(digits));
-  const Type cell = bits != 0                    ? types::integer(bits / 8, false)
-                    : v->op == Op::AtomicLoadPtr ? types::unsafe_pointer
-                                                 : types::uintptr;
-  const auto number_type = [](const Value* x) { return x->type->is_pointer() ? types::uintptr : x->type; };
-
-  std::string text;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == '#') {
-      text += bits != 0 ? std::to_string(bits) : "ptr";
-    } else if (pattern[i] != '$') {
-      text += pattern[i];
-    } else {
-      const char form = pattern[++i];
-      const Value* x = v->arg((form >= 'a' ? pattern[++i] : form) - '0');
-      text += read(x, form == 's' || form == 'u' ? with_sign(x->type, form == 's')
-                      : form == 'p'              ? f_.module->types.pointer_to(cell)
-                                                 : number_type(form == 'a' ? v->arg(0) : x));
-    }
+  if (!operator_of(pattern).empty()) return binary(v, pattern);
+  if (pattern.starts_with("float#($0 ")) {
+    return {fmt::format("{}({})", v->type->name, binary(v, pattern.substr(7, pattern.size() - 8)).text), v->type};
   }
-  if (v->type->is_memory()) return text;
-  const std::vector<Type> results = variable_types(v);
-  if (results.size() == 2 || results[0]->is_bool()) return text;
-  if (v->op == Op::AtomicLoadPtr) return names_.cast(text, cell, results[0]);
-  if (results[0]->is_pointer()) return names_.cast("uintptr(" + text + ")", types::uintptr, results[0]);
-  const bool has_first_type =
-      (pattern.starts_with("$0 ") || pattern.substr(1) == "$0") && results[0] == v->arg(0)->type;
-  return has_first_type ? text : fmt::format("{}({})", names_.type(results[0]), text);
+  if (pattern.size() == 3 && pattern[1] == '$') {
+    const char sign = pattern[0];
+    pattern.remove_prefix(1);
+    return go_unary(sign, pattern_operand(v, pattern));
+  }
+  if (pattern.size() <= 3) return names_.cast(pattern_operand(v, pattern), as_number(v->type));
+
+  const int bits = size_in_name(name);
+  std::string text;
+  while (!pattern.empty()) {
+    if (pattern[0] != '$') {
+      text += pattern[0] != '#' ? std::string(1, pattern[0]) : bits != 0 ? std::to_string(bits) : "ptr";
+      pattern.remove_prefix(1);
+      continue;
+    }
+    const GoExpression x = pattern_operand(v, pattern);
+    const bool enclosed =
+        (text.ends_with('(') || text.ends_with(", ")) && (pattern.starts_with(')') || pattern.starts_with(','));
+    text += enclosed ? x.text : x.at_least(GoExpression::primary);
+  }
+  if (v->type->is_memory() || variable_types(v).size() == 2) return {text};
+  if (v->op == Op::AtomicLoadPtr) return {text, types::unsafe_pointer};
+  const Type result = as_number(variable_types(v)[0]);
+  const bool has_type = result->is_bool() || (result == types::float64 && text.starts_with("math."));
+  return {has_type ? text : fmt::format("{}({})", result->name, text), result};
 }
 
-std::string ValueWriter::aggregate(const Value* v) {
+GoExpression ValueWriter::aggregate(const Value* v) {
   const Type type = v->type;
   const bool has_header = type->is(TypeKind::String) || type->is(TypeKind::Slice);
   std::string parts;
   for (size_t i = 0; i < v->arg_count(); ++i) {
     Type part = type->fields[i].type;
-    if (part->is_memory()) continue;
     if (has_header) part = i == 0 ? types::unsafe_pointer : types::int_;
     if (type->is(TypeKind::Interface)) part = i == 0 ? types::uintptr : types::byte_pointer;
-    parts += (parts.empty() ? "" : ", ") + read(v->arg(i), part);
+    parts += (i == 0 ? "" : ", ") +
+             (type->is(TypeKind::Complex) ? operand(v->arg(i), part).text : read(v->arg(i), part).assigned());
   }
-  if (type->is_tuple()) return parts;
-  if (type->is(TypeKind::Complex)) return "complex(" + parts + ")";
-  if (!has_header) return fmt::format("{}{{{}}}", names_.type(type), parts);
-  return fmt::format("*(*{})(unsafe.Pointer(&{}Header{{{}}}))", names_.type(type),
-                     type->is(TypeKind::String) ? "string" : "slice", parts);
+  if (type->is(TypeKind::Complex)) return {"complex(" + parts + ")", type};
+  if (!has_header) return {fmt::format("{}{{{}}}", names_.type(type), parts), type, GoExpression::unary};
+  return {fmt::format("*(*{})(unsafe.Pointer(&{}Header{{{}}}))", names_.type(type),
+                      type->is(TypeKind::String) ? "string" : "slice", parts),
+          type, GoExpression::unary};
 }
 
-std::string ValueWriter::part(const Value* v) {
+GoExpression ValueWriter::part(const Value* v) {
   const Value* whole = v->arg(0);
   const int fixed_index = f_.info(v).structure_index;
   const size_t index = fixed_index >= 0 ? fixed_index : v->aux_int;
   const Type type = whole->type->fields[index].type;
   if (whole->type->is_tuple()) {
     if (whole->op == Op::MakeResult || whole->type->fields[0].type->is_memory()) unsupported(v);
-    return names_.cast(read_member(whole, index), variable_types(whole)[index], v->type);
+    return {variable(whole, index), variable_types(whole)[index]};
   }
-  const std::string operand = read(whole);
+  const GoExpression of = operand(whole, whole->type);
+  const std::string selected = fmt::format("{}.F{}", of.at_least(GoExpression::primary), index);
   switch (whole->type->kind) {
-    case TypeKind::Complex: return fmt::format("{}({})", index == 0 ? "real" : "imag", operand);
+    case TypeKind::Complex: return {fmt::format("{}({})", index == 0 ? "real" : "imag", of.text), type};
     case TypeKind::String:
     case TypeKind::Slice:
-      if (index == 0) return names_.reinterpret(operand, whole->type, names_.type(v->type));
-      return names_.cast(fmt::format("{}({})", index == 1 ? "len" : "cap", operand), types::int_, v->type);
-    case TypeKind::Interface:
-      return names_.cast(fmt::format("{}.F{}", operand, index), index == 0 ? types::uintptr : types::byte_pointer,
-                         v->type);
-    case TypeKind::Array: return names_.cast(operand + "[0]", type, v->type);
-    default: return names_.cast(fmt::format("{}.F{}", operand, index), type, v->type);
+      if (index == 0) return names_.reinterpret(of, v->type);
+      return {fmt::format("{}({})", index == 1 ? "len" : "cap", of.text), types::int_};
+    case TypeKind::Interface: return {selected, index == 0 ? types::uintptr : types::byte_pointer};
+    case TypeKind::Array: return {of.at_least(GoExpression::primary) + "[0]", type};
+    default: return {selected, type};
   }
 }
 
-std::string ValueWriter::address(const Value* v) {
-  const auto of = [&](const std::string& place, Type type) {
-    return names_.cast("&" + place, f_.module->types.pointer_to(type), v->type);
-  };
-  const Value* base = v->arg(0);
-  const Type pointee = base->type->is(TypeKind::Pointer) && is_never_nil(base) ? base->type->element : types::void_;
-  switch (v->op) {
-    case Op::Addr:
-    case Op::LocalAddr:
-      if (v->symbol()->in_runtime) unsupported(v);
-      if (v->symbol()->kind != SymbolKind::Function) return of(names_.symbol(v->symbol()), v->symbol()->type);
-      return names_.cast(names_.symbol(v->symbol()), v->symbol()->type, v->type);
-    case Op::SelectNAddr: return of(read_member(base, v->aux_int), variable_types(base)[v->aux_int]);
-    case Op::FieldPtr: {
-      const Type type = v->aux_type();
-      const ByWordSize offset = type->fields[v->aux_int].offset;
-      if (type == pointee && type->is(TypeKind::Struct)) {
-        return of(fmt::format("{}.F{}", read(base), v->aux_int), type->fields[v->aux_int].type);
-      }
-      if (offset.narrow == offset.wide) return offset_from(v, '+', std::to_string(offset.wide));
-      if (!type->is(TypeKind::Struct)) return offset_from(v, '+', fmt::format("{}*wordSize", v->aux_int));
-      return offset_from(v, '+', fmt::format("unsafe.Offsetof({}.F{})", names_.zero(type), v->aux_int));
-    }
-    case Op::OffPtr:
-      if (v->aux_int == 0) return read(base, v->type);
-      if (v->aux_int > 0 && v->aux_int <= INT32_MAX) return offset_from(v, '+', std::to_string(v->aux_int));
-      return offset_from(v, '+', fmt::format("uintptr(word({}))", v->aux_int));
-    case Op::PtrIndex: {
-      const Value* index = v->arg(1);
-      const Type element = v->type->element;
-      if (pointee->is(TypeKind::Array) && pointee->element == element && index->op == Op::ConstW &&
-          index->aux_int >= 0 && index->aux_int < pointee->length) {
-        return of(fmt::format("{}[{}]", read(base), index->aux_int), element);
-      }
-      if (element == types::void_) return read(base, v->type);
-      const std::string count = read(index, types::uintptr);
-      return offset_from(v, '+', fmt::format("{}*unsafe.Sizeof({})", count, names_.zero(element)));
-    }
-    default: return offset_from(v, v->op == Op::AddPtr ? '+' : '-', read(v->arg(1), types::uintptr));
-  }
-}
-
-std::string ValueWriter::offset_from(const Value* v, char sign, const std::string& bytes) {
-  const std::string sum = fmt::format("unsafe.Pointer({} {} {})", read(v->arg(0), types::uintptr), sign, bytes);
-  return names_.cast(sum, types::unsafe_pointer, v->type);
-}
-
-std::string ValueWriter::at(const Value* pointer, Type type) {
-  return "*" + read(pointer, f_.module->types.pointer_to(type));
-}
-
-std::string ValueWriter::bulk(const Value* v) {
-  Type type = v->aux_type();
-  if ((v->op == Op::Zero || v->op == Op::Move) &&
-      (type == nullptr || type->size.narrow != v->aux_int || type->size.wide != v->aux_int)) {
-    type = f_.module->types.array_of(types::uint8, v->aux_int);
-  }
-  if (type->size.wide == 0) return "";
-  const std::string target = at(v->arg(0), type);
-  return target + " = " + (v->op == Op::Zero || v->op == Op::ZeroValue ? names_.zero(type) : at(v->arg(1), type));
-}
-
-std::string ValueWriter::call(const Value* v, std::vector<GoStatement>& statements) {
+void ValueWriter::call(const Value* v, GoStatements& statements) {
   const bool direct = v->op == Op::StaticLECall;
-  if (direct && v->symbol()->panic) return panic_statement(*v->symbol()->panic);
+  if (direct && v->symbol()->panic) return statements.push_back(panic_statement(*v->symbol()->panic));
   if (f_.info(v).pseudo || (direct && v->symbol()->in_runtime)) unsupported(v);
   const Type signature = direct ? v->symbol()->type : v->aux_type();
-  if (v->op == Op::ClosureLECall) {
-    statements.push_back({nullptr, "closureContext = " + read(v->arg(1), types::unsafe_pointer)});
-  }
-  std::string text = (direct ? names_.symbol(v->symbol()) : read(v->arg(0), signature)) + "(";
+  if (v->op == Op::ClosureLECall)
+    statements.push_back(GoStatement::assign("closureContext", read(v->arg(1), types::unsafe_pointer)));
+  std::string text =
+      direct ? names_.symbol(v->symbol()) : operand(v->arg(0), signature).at_least(GoExpression::primary);
+  text += '(';
   const size_t first = std::max(f_.info(v).structure_index, 0);
-  for (size_t i = 0; i < signature->fields.size(); ++i) {
-    text += (i == 0 ? "" : ", ") + read(v->arg(first + i), signature->fields[i].type);
-  }
-  return text + ")";
+  for (size_t i = 0; i < signature->fields.size(); ++i)
+    text += (i == 0 ? "" : ", ") + read(v->arg(first + i), signature->fields[i].type).assigned();
+  define(v, {{text + ")"}}, statements);
 }
 
 }  // namespace assay

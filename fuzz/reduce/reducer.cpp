@@ -13,20 +13,6 @@ namespace {
 
 constexpr uint64_t effort_of_a_candidate = 20;  // Besides its values.
 
-// What makes a case hard to read. No edit needs to lower it, but only those that do, or shorten the text, are kept.
-uint64_t weigh(const Module& module) {
-  uint64_t weight = module.symbols().size();
-  for (const Function* f : module.functions()) {
-    weight += f->signature()->fields.size() + f->signature()->results.size();
-    for (const Block* block : f->blocks) {
-      weight += 3 + block->successors.size();
-      for (const Edge& edge : block->successors) weight += f->dominators().dominates(edge.block, block) ? 60 : 0;
-      for (const Value* v : block->values) weight += v->arg_count() != 0 ? 5 : 2;
-    }
-  }
-  return weight;
-}
-
 class Reducer {
  public:
   Reducer(std::string text, const Target& target, const ReductionTest& test)
@@ -136,6 +122,19 @@ class Reducer {
 
 std::string reduce(std::string text, const Target& target, const ReductionTest& test) {
   return Reducer(std::move(text), target, test).run();
+}
+
+uint64_t weigh(const Module& module) {
+  uint64_t weight = module.symbols().size();
+  for (const Function* f : module.functions()) {
+    weight += f->signature()->fields.size() + f->signature()->results.size();
+    for (const Block* block : f->blocks) {
+      weight += 3 + block->successors.size();
+      for (const Edge& edge : block->successors) weight += f->dominators().dominates(edge.block, block) ? 60 : 0;
+      for (const Value* v : block->values) weight += v->arg_count() != 0 ? 5 : 2;
+    }
+  }
+  return weight;
 }
 
 size_t count_values(const Module& module) {

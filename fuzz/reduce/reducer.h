@@ -23,6 +23,8 @@ std::string reduce(std::string text, const Target& target, const ReductionTest& 
 constexpr uint64_t max_effort(uint64_t values) { return 2'000'000 + 200 * values; }
 constexpr uint64_t fuel_for_one_effort = 64;
 
+// What makes a case hard to read. No edit needs to lower it, but only those that do, or shorten the text, are kept.
+uint64_t weigh(const Module& module);
 size_t count_values(const Module& module);
 
 }  // namespace assay

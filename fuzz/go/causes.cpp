@@ -1,0 +1,126 @@
+// A cause is a wrong rule, or else the pass without which the reduced case is right, or else the case's shape.
+// A program has a known cause if it is right once that pass is off, or once that shape is cut out of it.
+#include "fuzz/go/causes.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
+
+#include "backend/ir/text.h"
+#include "fuzz/go/go_case.h"
+#include "fuzz/reduce/reducer.h"
+
+namespace assay {
+namespace {
+
+using Kind = Finding::Kind;
+
+GoFlags without(const std::string& pass) { return {"-d=ssa/" + absl::StrReplaceAll(pass, {{" ", "_"}}) + "/off"}; }
+
+}  // namespace
+
+std::string GoCauses::cause_of_crash(const GoSuspect& suspect) {
+  const std::string signature = crash_signature(suspect.failure.message);
+  // What an assembler refuses is one machine's matter, but the compiler's own checks are the same for all.
+  const bool is_shared = signature.starts_with("internal compiler error");
+  return fmt::format("go crash{}{}: {}", is_shared ? "" : " on ", is_shared ? "" : suspect.platform->arch.rule_set,
+                     signature);
+}
+
+void GoCauses::try_known_causes(std::span<GoSuspect> suspects) const {
+  const GoPlatform& platform = *suspects[0].platform;
+  SpecimenMaker maker(platform.target);
+  std::deque<Specimen> specimens;
+  std::vector<Trial> trials;
+  std::vector<std::pair<GoSuspect*, const Known*>> questions;
+  for (GoSuspect& suspect : suspects) {
+    if (suspect.platform != &platform || !suspect.cause.empty() || suspect.failure.kind == Kind::Crash) continue;
+    const std::string text = with_one_run(*suspect.trial.specimen->module, suspect.failure.run);
+    const Specimen& whole = specimens.emplace_back(maker.parse(text));
+    for (; suspect.causes_tried < known_.size(); ++suspect.causes_tried) {
+      const Known& known = known_[suspect.causes_tried];
+      if (!known.pass.empty() && suspect.trial.flags.empty()) {
+        trials.push_back({&whole, without(known.pass)});
+      } else if (known.pass.empty() && known.platform->arch.rule_set == platform.arch.rule_set) {
+        const std::string cut = known.shape.cut_from(text, platform.target);
+        if (cut.empty() || specimens.emplace_back(maker.parse(cut)).lines.empty()) continue;
+        trials.push_back({&specimens.back(), suspect.trial.flags});
+      } else {
+        continue;
+      }
+      questions.emplace_back(&suspect, &known);
+    }
+  }
+  const auto failures = run_trials(platform, trials);
+  for (size_t i = 0; i < questions.size(); ++i) {
+    const auto [suspect, known] = questions[i];
+    if (!failures[i] && suspect->cause.empty()) suspect->cause = known->cause;
+  }
+}
+
+// The last, since an earlier one may only make the code that a later one gets wrong.
+std::string GoCauses::find_pass(const GoPlatform& platform, const Trial& trial) const {
+  if (!trial.flags.empty()) return "";
+  std::vector<Trial> trials;
+  for (const std::string& pass : passes_) trials.push_back({trial.specimen, without(pass)});
+  const auto failures = run_trials(platform, trials);
+  for (size_t i = passes_.size(); i-- != 0;) {
+    if (!failures[i]) return passes_[i];
+  }
+  return "";
+}
+
+// A cause that was seen on another machine must be seen on this one too.
+const GoCauses::Known* GoCauses::find_alike(const GoPlatform& platform, const Module& reduced) const {
+  for (const Known& known : known_) {
+    if (!known.pass.empty() || !known.shape.is_in(reduced, platform.target.machine.word_size)) continue;
+    if (known.platform == &platform) return &known;
+    if (known.platform->target.machine.word_size != platform.target.machine.word_size) continue;
+    const Specimen specimen = SpecimenMaker(platform.target).parse(known.text);
+    if (run_trials(platform, std::array{Trial{&specimen, known.flags}})[0]) return &known;
+  }
+  return nullptr;
+}
+
+void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
+  const std::scoped_lock lock(mutex_);
+  GoSuspect& suspect = suspects[0];
+  const GoPlatform& platform = *suspect.platform;
+  const bool is_crash = suspect.failure.kind == Kind::Crash;
+  if (!is_crash && suspect.cause.empty() && suspect.causes_tried < known_.size()) try_known_causes(suspects);
+  if (!suspect.cause.empty()) {
+    finding.cause = suspect.cause;
+    return;
+  }
+
+  const std::string text = reduce_go_failure(platform, suspect.trial, suspect.failure);
+  const Specimen reduced = SpecimenMaker(platform.target).parse(text);
+  const Trial trial{&reduced, suspect.trial.flags};
+  if (!is_crash) finding.rule = find_rule_(platform, trial);
+  if (!finding.rule) finding.pass = find_pass(platform, trial);
+  if (!is_crash) {
+    const Shape shape(*reduced.module, platform.target.machine.word_size);
+    const Known* alike = finding.rule ? nullptr : find_alike(platform, *reduced.module);
+    finding.cause = finding.rule            ? "go rule " + finding.rule->text
+                    : alike != nullptr      ? alike->cause
+                    : !finding.pass.empty() ? "go pass " + finding.pass
+                                            : fmt::format("go on {}: {}", platform.arch.rule_set, shape.describe());
+    const bool is_repeat = std::ranges::count(known_, finding.cause, &Known::cause) != 0;
+    known_.push_back({finding.cause, alike != nullptr ? "" : finding.pass, &platform, shape, text, trial.flags});
+    if (is_repeat) return;
+  }
+
+  const GoFailure failure = run_trials(platform, std::array{trial})[0].value_or(suspect.failure);
+  const GoCase program = make_go_case(platform, trial, failure);
+  finding.kind = failure.kind;
+  finding.detail = is_crash ? program.symptom.got
+                            : fmt::format("{}: expected {}, got {}", call_to_string(reduced.module->runs[0]),
+                                          program.symptom.want, program.symptom.got);
+  if (!trial.flags.empty()) finding.detail += " (only without optimisation)";
+  finding.case_name = "case.go";
+  finding.case_text = program.source;
+  finding.attachments = {{"case.ssa", text}, {"original.ssa", to_string(*suspect.trial.specimen->module)}};
+  finding.values = count_values(*reduced.module);
+  finding.original_values = count_values(*suspect.trial.specimen->module);
+}
+
+}  // namespace assay

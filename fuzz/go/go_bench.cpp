@@ -1,0 +1,154 @@
+// Generates a batch for each GOARCH, and tries it with and without optimisation.
+#include "fuzz/go/go_bench.h"
+
+#include <absl/strings/str_join.h>
+#include <fmt/core.h>
+
+#include "fuzz/campaign/tester.h"
+#include "fuzz/gen/generator.h"
+#include "fuzz/gen/rule_direction.h"
+#include "fuzz/go/causes.h"
+#include "fuzz/go/go_case.h"
+
+namespace assay {
+namespace {
+
+constexpr uint64_t batch_values = 25'600;  // Enough that starting the tools and linking cost little beside compiling.
+
+const GoArch& find_arch(const std::string& name) {
+  const auto found = std::ranges::find(go_arches(), name, &GoArch::name);
+  if (found != go_arches().end()) return *found;
+  std::vector<std::string> names;
+  for (const GoArch& arch : go_arches()) names.emplace_back(arch.name);
+  throw InputError(fmt::format("`{}` is not a GOARCH that Assay can run: {}", name, absl::StrJoin(names, ", ")));
+}
+
+class GoBench : public TestBench {
+ public:
+  explicit GoBench(const FuzzSettings& bench_settings)
+      : settings(bench_settings),
+        toolchain(settings.goroot),
+        causes(toolchain, [](const GoPlatform&, const Trial&) { return std::nullopt; }) {
+    std::vector<const GoArch*> named;
+    for (const std::string& name : settings.targets) {
+      if (std::ranges::count(named, &find_arch(name)) == 0) named.push_back(&find_arch(name));
+    }
+    for (const GoArch* arch : named) platforms.emplace_back(toolchain, *arch);
+    if (named.empty()) add_every_platform();
+  }
+
+  uint64_t batch_size() const override {
+    return std::clamp<uint64_t>(batch_values / settings.size, 1, platforms.size() > 4 ? 128 : 256);
+  }
+  std::unique_ptr<Tester> make_tester() override;
+  std::string replay_command(const Finding& finding) const override {
+    return platform_of(finding).run_command_for(finding.case_path, flags_of_case(finding.case_text));
+  }
+  std::map<std::string, std::string> tool_versions() const override { return {{"go", toolchain.version().substr(2)}}; }
+
+  const GoPlatform& platform_of(const Finding& finding) const {
+    for (const GoPlatform& platform : platforms) {
+      if (platform.arch.name == finding.target) return platform;
+    }
+    throw InputError(fmt::format("a finding is for {}, which is not among the targets", finding.target));
+  }
+
+  const FuzzSettings settings;
+  const GoToolchain toolchain;
+  std::deque<GoPlatform> platforms;
+  GoCauses causes;
+  RuleDirection direction;
+
+ private:
+  void add_every_platform() {
+    fmt::print(stderr, "preparing {} for every GOARCH, which takes minutes the first time; --targets names fewer\n",
+               toolchain.version());
+    for (const GoArch& arch : go_arches()) {
+      try {
+        if (toolchain.compiles_for(arch)) platforms.emplace_back(toolchain, arch);
+      } catch (const InputError& error) {
+        fmt::print(stderr, "{} is left out: {}\n", arch.name, error.what());
+      }
+    }
+    if (platforms.empty()) throw InputError(fmt::format("{} runs no program for any GOARCH", settings.goroot));
+  }
+};
+
+class GoTester : public Tester {
+ public:
+  explicit GoTester(GoBench& bench) : bench_(bench) {}
+
+  BatchResult test(std::span<const uint64_t> programs) override {
+    BatchResult result;
+    result.counts.functions = programs.size();
+    specimens_.clear();
+    std::multimap<uint64_t, GoSuspect> found;
+    for (const GoPlatform& platform : bench_.platforms) test_on(platform, programs, result.counts, found);
+    suspects_.clear();
+    for (auto& [program, suspect] : found) {
+      result.failures.emplace_back([this, program, number = suspects_.size()] { return accuse(number, program); });
+      suspects_.push_back(std::move(suspect));
+    }
+    return result;
+  }
+
+  bool still_fails(const Finding& finding) override {
+    return find_symptom(bench_.platform_of(finding), finding.case_text, flags_of_case(finding.case_text)).has_value();
+  }
+
+ private:
+  void test_on(const GoPlatform& platform, std::span<const uint64_t> programs, CheckReport& counts,
+               std::multimap<uint64_t, GoSuspect>& found) {
+    const FuzzSettings& settings = bench_.settings;
+    Generator generator({.size = settings.size, .direction = settings.directed ? &bench_.direction : nullptr});
+    SpecimenMaker maker(platform.target);
+    std::deque<Specimen> specimens;
+    std::vector<Trial> trials;
+    std::vector<uint64_t> tried;
+    for (const uint64_t program : programs) {
+      auto module = std::make_unique<Module>();
+      generator.generate(settings.seed, program, *module);
+      if (specimens.emplace_back(maker.make(std::move(module), &counts.runs)).lines.empty()) continue;
+      trials.push_back({&specimens.back(), {}});
+      trials.push_back({&specimens.back(), unoptimised_flags()});
+      tried.push_back(program);
+    }
+    const auto failures = run_trials(platform, trials);
+    counts.checks_by_target[std::string(platform.arch.name)] += tried.size();
+    for (size_t i = 0; i < trials.size(); ++i) {
+      // One that fails both ways is examined as it is usually built.
+      if (failures[i] && (i % 2 == 0 || !failures[i - 1]))
+        found.emplace(tried[i / 2], GoSuspect{&platform, trials[i], *failures[i]});
+    }
+    specimens_.push_back(std::move(specimens));
+  }
+
+  Suspect accuse(size_t number, uint64_t program) {
+    const GoSuspect& suspect = suspects_[number];
+    Finding finding{.kind = suspect.failure.kind, .target = std::string(suspect.platform->arch.name)};
+    finding.origin = fmt::format("seed {}, program {}", bench_.settings.seed, program);
+    // Any but a crash's is known only after some builds, so until then it is like no other.
+    finding.cause =
+        finding.kind == Finding::Kind::Crash ? GoCauses::cause_of_crash(suspect) : finding.target + finding.origin;
+    return {program, std::move(finding), [this, number](Finding& examined) {
+              bench_.causes.examine(std::span(suspects_).subspan(number), examined);
+            }};
+  }
+
+  GoBench& bench_;
+  std::deque<std::deque<Specimen>> specimens_;
+  std::vector<GoSuspect> suspects_;
+};
+
+std::unique_ptr<Tester> GoBench::make_tester() { return std::make_unique<GoTester>(*this); }
+
+}  // namespace
+
+std::unique_ptr<TestBench> make_go_bench(const FuzzSettings& settings) {
+  if (!settings.rule_paths.empty())
+    throw InputError("--rules is for Assay's own compiler: with --go, change the tree's rules and rebuild it");
+  if (settings.measure_coverage) throw InputError("--coverage is for Assay's own compiler, not for --go");
+  return std::make_unique<GoBench>(settings);
+}
+
+}  // namespace assay
