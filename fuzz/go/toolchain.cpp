@@ -96,7 +96,7 @@ GoToolchain::GoToolchain(const std::string& goroot)
 }
 
 bool GoToolchain::compiles_for(const GoArch& arch) const {
-  return exists(fmt::format("{}/src/runtime/rt0_linux_{}.s", goroot_, arch.name));
+  return exists(fmt::format("{}/src/syscall/zsysnum_linux_{}.go", goroot_, arch.name));
 }
 
 std::vector<std::string> GoToolchain::optional_passes() const {
@@ -224,6 +224,7 @@ CommandResult GoBuild::compile(const std::string& package, const std::string& so
                                     "-pack",
                                     "-o",
                                     package + ".a"};
+  words.push_back("-trimpath=" + folder_);
   words.insert(words.end(), flags.begin(), flags.end());
   words.push_back(package + ".go");
   std::vector<std::string> variables = platform_.variables_;

@@ -203,15 +203,16 @@ std::vector<std::optional<GoFailure>> run_trials(const GoPlatform& platform, std
 }
 
 std::string crash_signature(std::string_view message) {
-  // An instruction or a value that it quotes differs from one case to the next.
-  message = message.substr(0, std::min(message.find(" = "), message.find('<')));
+  // A value that it quotes differs from one case to the next.
+  const std::string kept(message.substr(0, message.find(" = ")));
   std::string signature;
-  size_t words = 0;
-  const std::string kept(message);
+  size_t words = 0, capitals = 0;
   for (const absl::string_view word : absl::StrSplit(kept, ' ', absl::SkipEmpty())) {
     const bool is_plain =
         std::ranges::all_of(word, [](char c) { return absl::ascii_islower(c) || c == ':' || c == '-'; });
-    if (is_plain && ++words <= 16) signature += (signature.empty() ? "" : " ") + std::string(word);
+    // An assembler names an instruction, which may come in several widths, and then the kinds of its operands.
+    const bool is_kind = std::ranges::all_of(word, absl::ascii_isupper) && capitals++ != 0;
+    if ((is_plain || is_kind) && ++words <= 16) signature += (signature.empty() ? "" : " ") + std::string(word);
   }
   return signature;
 }

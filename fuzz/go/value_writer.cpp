@@ -260,6 +260,11 @@ GoExpression ValueWriter::from_pattern(const Value* v) {
   }
   if (v->type->is_memory() || variable_types(v).size() == 2) return {text};
   if (v->op == Op::AtomicLoadPtr) return {text, types::unsafe_pointer};
+  if (text.starts_with("number(")) return {text, types::uint8};
+  if (text.starts_with("bits.")) {
+    const bool counts = !text.starts_with("bits.R");  // Reverse, ReverseBytes and RotateLeft.
+    return {text, counts ? types::int_ : types::integer(bits / 8, false)};
+  }
   const Type result = as_number(variable_types(v)[0]);
   const bool has_type = result->is_bool() || (result == types::float64 && text.starts_with("math."));
   return {has_type ? text : fmt::format("{}({})", result->name, text), result};
