@@ -73,6 +73,7 @@ class FuzzCommand : public Command {
  private:
   CheckReport run_engine() {
     if (run_.settings.measure_coverage) throw InputError("--coverage cannot be used with --engine");
+    if (!goroot_.empty()) throw InputError("--go cannot be used with --engine");
     run_.settings.size = size_.value_or(EngineSettings().size);
     const FuzzTarget target = fuzz_target_.empty() ? FuzzTarget::Pipeline : find_fuzz_target(fuzz_target_);
     return run_engine_in_folder(find_engine(engine_), target, run_);
