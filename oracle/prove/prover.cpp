@@ -42,7 +42,12 @@ class Inquiry {
         options_(options),
         solver_(solver),
         name_(std::move(name)),
-        question_(std::move(question)) {}
+        question_(std::move(question)) {
+    if (!theory.conventions.is_go_machine()) return;
+    vocabulary_.is_impossible = [this](const std::vector<Term>& conjuncts) {
+      return decide(conjuncts, options_.timeout / 10).answer == Answer::Unsatisfiable;
+    };
+  }
 
   Proof run() {
     for (machine_ = 0; machine_ < theory_.machines.size() && !is_refuted(); ++machine_) {

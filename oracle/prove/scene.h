@@ -69,6 +69,8 @@ class Vocabulary {
   static constexpr uint64_t first_type_handle = uint64_t{1} << 40, first_value_handle = uint64_t{1} << 41;
 
   Logic logic;
+  // If set, a quick attempt to show that the conjuncts cannot all hold.
+  std::function<bool(const std::vector<Term>& conjuncts)> is_impossible;
 
  private:
   std::map<std::tuple<std::string_view, unsigned, uint64_t, uint64_t>, uint64_t> variables_;

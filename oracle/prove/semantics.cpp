@@ -5,6 +5,7 @@
 
 #include "backend/lang/queries.h"
 #include "backend/lang/term_arithmetic.h"
+#include "oracle/smt/linear.h"
 
 namespace assay::proving {
 
@@ -114,6 +115,25 @@ Term Semantics::meaning_input(const Application& value, std::span<const Datum> a
   return logic_.fit(by_op ? argument.term : data_.bits(argument, data_.scalar_width(argument.type)), input.width);
 }
 
+// Many rules only compute an address in another way. Once the two are one term, so is all that is done at them, which
+// spares the solver a comparison of memories or floats.
+Term Semantics::matched_address(const Application& value, Term address) {
+  const auto [entry, is_new] = addresses_.try_emplace(address, address);
+  if (!is_new || !scene_.vocabulary.is_impossible) return entry->second;
+  if (value.side == Side::Match) {
+    matched_addresses_.push_back(address);
+    return address;
+  }
+  for (const Term matched : matched_addresses_) {
+    LinearSum difference(logic_, scene_.word_bits);
+    if (difference.add(address).subtract(matched).coefficients().empty()) continue;
+    std::vector<Term> conjuncts = scene_.assumptions;
+    conjuncts.push_back(logic_.differ(address, matched));
+    if (scene_.vocabulary.is_impossible(conjuncts)) return entry->second = matched;
+  }
+  return address;
+}
+
 std::vector<Term> Semantics::instantiate(const Application& value, std::span<const Datum> arguments,
                                          std::span<const Term> roots, std::optional<uint64_t> arbitrary_bits,
                                          Effects& effects) {
@@ -129,8 +149,16 @@ std::vector<Term> Semantics::instantiate(const Application& value, std::span<con
       case TermKind::Arbitrary:
         return arbitrary_bits ? logic_.constant(node.width, *arbitrary_bits)
                               : scene_.variable(node.width, "arbitrary", value.name, node.immediate);
-      case TermKind::Load: access(operands[1], bytes(node.width), false); break;
-      case TermKind::Store: access(operands[1], bytes(logic_.width(operands[2])), true); break;
+      case TermKind::Load: {
+        const Term address = matched_address(value, operands[1]);
+        access(address, bytes(node.width), false);
+        return logic_.make(node.kind, node.width, {operands[0], address});
+      }
+      case TermKind::Store: {
+        const Term address = matched_address(value, operands[1]);
+        access(address, bytes(logic_.width(operands[2])), true);
+        return logic_.make(node.kind, node.width, {operands[0], address, operands[2]});
+      }
       case TermKind::ZeroBytes: access(operands[1], operands[2], true); break;
       case TermKind::MoveBytes:
         access(operands[1], operands[3], true);

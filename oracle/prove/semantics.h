@@ -49,6 +49,7 @@ class Semantics {
  private:
   std::vector<Term> instantiate(const Application& value, std::span<const Datum> arguments, std::span<const Term> roots,
                                 std::optional<uint64_t> arbitrary_bits, Effects& effects);
+  Term matched_address(const Application& value, Term address);
   Term meaning_input(const Application& value, std::span<const Datum> arguments, const TermNode& input);
   Datum apply_meaning(const Application& value, std::span<const Datum> arguments, Effects& effects);
   Datum apply_structure(const Application& value, std::span<const Datum> arguments, Effects& effects);
@@ -64,6 +65,8 @@ class Semantics {
   Typing& typing_;
   Data& data_;
   Symbols symbols_;
+  std::map<Term, Term> addresses_;  // Each that has been accessed, and the equal one of the match, or itself.
+  std::vector<Term> matched_addresses_;
 };
 
 }  // namespace assay::proving
