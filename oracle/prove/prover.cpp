@@ -17,6 +17,8 @@ using namespace proving;
 
 // Once a rule cannot be proved, its other cases are only searched for a quick counterexample.
 constexpr double brief_seconds = 0.1;
+// For a counterexample that would only be plainer than another.
+constexpr double short_seconds = 0.5;
 
 std::string target_like(const Machine& machine) {
   for (const std::string_view name : target_names()) {
@@ -170,8 +172,9 @@ class Inquiry {
         for_each_case(rule_, vocabulary_, theory_, machine_, real, [&](Encoder& concrete) {
           const std::vector<Obligation> obligations = question_(concrete).value_or(std::vector<Obligation>());
           // A wrong value, which comes last, is the plainest fault to show.
-          return std::none_of(obligations.rbegin(), obligations.rend(),
-                              [&](const Obligation& own) { return refute(concrete, own); });
+          return std::none_of(obligations.rbegin(), obligations.rend(), [&](const Obligation& own) {
+            return refute(concrete, own, own.what == obligation.what);
+          });
         });
       }
     }
@@ -180,7 +183,12 @@ class Inquiry {
                                 obstacle_.empty() ? "types of which no real example was found" : obstacle_);
   }
 
-  bool refute(Encoder& encoder, const Obligation& obligation) {
+  // Only a query that is known to have a model with open types gets all the time.
+  bool refute(Encoder& encoder, const Obligation& obligation, bool is_likely) {
+    if (!encoder.scene.inexact.empty()) {
+      obstacle_ = encoder.scene.inexact;
+      return false;
+    }
     Logic& logic = vocabulary_.logic;
     Term is_exact = logic.boolean(true);
     for (const Effects* effects : {&encoder.match.root_effects, &encoder.match.inner_effects}) {
@@ -192,13 +200,14 @@ class Inquiry {
     }
     for (const Term preference : {plain, logic.boolean(true)}) {
       const std::vector<Term> conjuncts = formula(encoder, true, {is_exact, preference, obligation.failure});
-      const Decision& decision = decide(conjuncts, options_.timeout);
+      const Decision& decision =
+          decide(conjuncts, is_likely && logic.is_true(preference) ? options_.timeout : short_seconds);
       if (decision.answer != Answer::Satisfiable) {
         if (!logic.is_true(is_exact)) obstacle_ = "the bits of a NaN that the match makes";
         continue;
       }
       Model model = decision.model;
-      obstacle_ = !encoder.scene.inexact.empty() ? encoder.scene.inexact : unknown_query(conjuncts);
+      obstacle_ = unknown_query(conjuncts);
       if (obstacle_.empty() && !Replay(logic, model, machine().big_endian).holds(conjuncts)) {
         obstacle_ = "unspecified float bits that the evaluator does not give";
       }

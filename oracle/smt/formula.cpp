@@ -32,6 +32,17 @@ std::optional<std::pair<Term, Term>> solved_input(Logic& logic, Term conjunct) {
   return std::nullopt;
 }
 
+// Where the conjunct says that an input is the extension of its own low bits, that extension.
+std::optional<TermNode> own_extension(const Logic& logic, Term conjunct) {
+  if (logic[conjunct].kind != Equal) return std::nullopt;
+  const Term input = std::ranges::min(logic[conjunct].operands());
+  const TermNode extension = logic[std::ranges::max(logic[conjunct].operands())];
+  if (logic[input].kind != Input || (extension.kind != SignExtend && extension.kind != ZeroExtend)) return std::nullopt;
+  const TermNode& low = logic[extension.operands()[0]];
+  if (low.kind != Extract || low.immediate != 0 || low.operands()[0] != input) return std::nullopt;
+  return extension;
+}
+
 }  // namespace
 
 Formula::Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian) {
@@ -48,7 +59,14 @@ void Formula::solve_equalities() {
   constexpr unsigned most_rounds = 4;
   for (unsigned round = 0; round < most_rounds; ++round) {
     for (size_t i = 0; i < conjuncts.size();) {
-      if (const auto solution = solved_input(logic, conjuncts[i++])) {
+      const Term conjunct = conjuncts[i++];
+      auto solution = solved_input(logic, conjunct);
+      if (const std::optional<TermNode> extension = own_extension(logic, conjunct)) {
+        const Term input = std::ranges::min(logic[conjunct].operands());
+        const Term low = fresh(logic.width(extension->operands()[0]));
+        solution = {input, logic.make(extension->kind, extension->width, {low})};
+      }
+      if (solution) {
         solved_.push_back(*solution);
         conjuncts = substitute(logic, conjuncts, {*solution});
         i = 0;
