@@ -41,7 +41,7 @@ std::string_view take_lines(std::string_view set, RuleGroup& group) {
 
 }  // namespace
 
-std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std::string> sets) {
+std::vector<RuleFile> builtin_files_in(const Target* target, std::span<const std::string> sets) {
   std::vector<RuleFile> files = builtin_rule_files();
   std::erase_if(files, [&](const RuleFile& file) {
     return target != nullptr && file.target != nullptr && file.target != target;
@@ -51,11 +51,17 @@ std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std:
       throw InputError(fmt::format("no built-in rules are in a folder or file named `{}`", set));
     }
   }
+  std::erase_if(files, [&](const RuleFile& file) {
+    return !sets.empty() &&
+           std::ranges::none_of(sets, [&](const std::string& set) { return is_in_set(file.source.name, set); });
+  });
+  return files;
+}
+
+std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std::string> sets) {
   std::map<std::pair<RuleSet, const Target*>, std::shared_ptr<const Theory>> theories;
   std::vector<RuleGroup> groups;
-  for (const RuleFile& file : files) {
-    const auto has_file = [&](const std::string& set) { return is_in_set(file.source.name, set); };
-    if (!sets.empty() && std::ranges::none_of(sets, has_file)) continue;
+  for (const RuleFile& file : builtin_files_in(target, sets)) {
     std::shared_ptr<const Theory>& theory = theories[{file.set, file.target}];
     if (!theory) theory = make_theory(file.set, file.target);
     groups.push_back({theory, make_rule_reader(file.target).read(file.source)});

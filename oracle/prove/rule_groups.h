@@ -18,6 +18,7 @@ struct RuleGroup {
 
 // A set is a folder or file under backend/rules or backend/target, such as `division` or `mips/late`; no sets means
 // all. With a target, the rules of other targets are left out. Raises InputError for a set that has no file.
+std::vector<RuleFile> builtin_files_in(const Target* target, std::span<const std::string> sets);
 std::vector<RuleGroup> builtin_groups(const Target* target, std::span<const std::string> sets);
 
 // A copy of a built-in file, at the same path, is proved as that file is. Any other is a file of generic rules, unless
