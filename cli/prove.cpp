@@ -9,6 +9,7 @@
 #include "cli/report_files.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
+#include "fuzz/go/confirmation.h"
 #include "oracle/gotree/go_tree.h"
 #include "oracle/prove/cache.h"
 #include "oracle/prove/report.h"
@@ -27,6 +28,7 @@ class ProveCommand : public Command {
     options.duration("--timeout", timeout_, "CPU time for each query (10s)");
     options.number("--memory", megabytes_, 16, uint64_t{1} << 20, "Megabytes for each query (2048)");
     options.flag("--no-cache", no_cache_, "Neither read nor write the cache of verdicts");
+    options.flag("--no-confirm", no_confirm_, "Do not try a Go tree's counterexamples as Go programs");
     options.text("--baseline", baseline_path_, "The JSON of an earlier run: fail only on faults that are not in it");
     options.text("--dump-smt", dump_directory_, "Write each query to this folder, as SMT-LIB");
     options.text("--out", out_, "Where counterexamples go (assay-out)");
@@ -40,8 +42,15 @@ class ProveCommand : public Command {
   Status run() override {
     const Baseline baseline = baseline_path_.empty() ? Baseline() : Baseline(store_.read(baseline_path_));
     const std::vector<RuleGroup> groups = goroot_.empty() ? own_groups() : go_groups();
-    const std::vector<RuleReport> reports = prove_all(groups, batch_options());
-    const std::vector<std::string> cases = write_cases(reports, std::filesystem::path(out_) / "counterexamples");
+    const BatchOptions options = batch_options();
+    std::vector<RuleReport> reports = prove_all(groups, options);
+    const std::filesystem::path folder = std::filesystem::path(out_) / "counterexamples";
+    const std::vector<std::string> cases = write_cases(reports, folder);
+    // A draft's rules are not in the tree's compiler.
+    if (tree_ && paths_.empty() && !no_confirm_) {
+      GoRules rules(*tree_, options.cache_folder);
+      confirm_refutations(goroot_, rules, reports, folder, options.jobs);
+    }
     files_.write([&] { return reports_to_job(reports, cases, baseline); });
     if (reports.empty()) throw InputError("there are no rules to prove");
     fmt::print("{}", json_ ? reports_to_json(reports, cases) : reports_to_text(reports, cases, baseline, verbose_));
@@ -108,7 +117,7 @@ class ProveCommand : public Command {
   std::string target_, goroot_, baseline_path_, dump_directory_, shard_, out_ = "assay-out";
   std::optional<double> timeout_;
   std::optional<uint64_t> jobs_, megabytes_;
-  bool no_cache_ = false, verbose_ = false, json_ = false;
+  bool no_cache_ = false, no_confirm_ = false, verbose_ = false, json_ = false;
 };
 
 }  // namespace

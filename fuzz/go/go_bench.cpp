@@ -6,8 +6,8 @@
 
 #include "fuzz/campaign/tester.h"
 #include "fuzz/gen/generator.h"
-#include "fuzz/gen/rule_direction.h"
 #include "fuzz/go/causes.h"
+#include "fuzz/go/confirmation.h"
 #include "fuzz/go/go_case.h"
 
 namespace assay {
@@ -28,13 +28,16 @@ class GoBench : public TestBench {
   explicit GoBench(const FuzzSettings& bench_settings)
       : settings(bench_settings),
         toolchain(settings.goroot),
-        causes(toolchain, [](const GoPlatform&, const Trial&) { return std::nullopt; }) {
+        causes(toolchain, [this](const GoPlatform& platform, const Trial& reduced) {
+          return rules_of_tree ? find_wrong_rule(*rules_of_tree, platform, reduced) : std::nullopt;
+        }) {
     std::vector<const GoArch*> named;
     for (const std::string& name : settings.targets) {
       if (std::ranges::count(named, &find_arch(name)) == 0) named.push_back(&find_arch(name));
     }
     for (const GoArch* arch : named) platforms.emplace_back(toolchain, *arch);
     if (named.empty()) add_every_platform();
+    if (settings.directed) read_rules();
   }
 
   uint64_t batch_size() const override {
@@ -45,6 +48,18 @@ class GoBench : public TestBench {
     return platform_of(finding).run_command_for(finding.case_path, flags_of_case(finding.case_text));
   }
   std::map<std::string, std::string> tool_versions() const override { return {{"go", toolchain.version().substr(2)}}; }
+
+  const RuleDirection* direction(const GoArch& arch) const {
+    return rules_of_tree ? &rules_of_tree->direction(arch) : own_direction ? &*own_direction : nullptr;
+  }
+
+  // With each program go the attempts on one of the tree's rules, so no proving has to be done before the first.
+  std::vector<std::unique_ptr<Module>> attempts_with(uint64_t program, const GoArch& arch) {
+    if (!rules_of_tree || rules_of_tree->rules(arch).empty()) return {};
+    const std::span<const GoRule> all = rules_of_tree->rules(arch);
+    const uint64_t first = Random(settings.seed, 0).below(all.size());
+    return rules_of_tree->attempts(arch, all[(first + program % all.size()) % all.size()], settings.seed + program);
+  }
 
   const GoPlatform& platform_of(const Finding& finding) const {
     for (const GoPlatform& platform : platforms) {
@@ -57,9 +72,23 @@ class GoBench : public TestBench {
   const GoToolchain toolchain;
   std::deque<GoPlatform> platforms;
   GoCauses causes;
-  RuleDirection direction;
+  SourceStore store;
+  std::optional<GoTree> tree;
+  std::optional<GoRules> rules_of_tree;
+  std::optional<RuleDirection> own_direction;  // By Assay's rules, if the tree's cannot be read.
 
  private:
+  void read_rules() {
+    try {
+      rules_of_tree.emplace(tree.emplace(settings.goroot, store), default_cache_folder());
+      for (const GoPlatform& platform : platforms) rules_of_tree->add(platform.arch);
+    } catch (const InputError& error) {
+      fmt::print(stderr, "fuzzing without the tree's rules: {}\n", error.what());
+      rules_of_tree.reset();
+      own_direction.emplace();
+    }
+  }
+
   void add_every_platform() {
     fmt::print(stderr, "preparing {} for every GOARCH, which takes minutes the first time; --targets names fewer\n",
                toolchain.version());
@@ -100,25 +129,31 @@ class GoTester : public Tester {
   void test_on(const GoPlatform& platform, std::span<const uint64_t> programs, CheckReport& counts,
                std::multimap<uint64_t, GoSuspect>& found) {
     const FuzzSettings& settings = bench_.settings;
-    Generator generator({.size = settings.size, .direction = settings.directed ? &bench_.direction : nullptr});
+    Generator generator({.size = settings.size, .direction = bench_.direction(platform.arch)});
     SpecimenMaker maker(platform.target);
     std::deque<Specimen> specimens;
     std::vector<Trial> trials;
-    std::vector<uint64_t> tried;
+    std::vector<uint64_t> tried;  // The program of each trial.
     for (const uint64_t program : programs) {
       auto module = std::make_unique<Module>();
       generator.generate(settings.seed, program, *module);
-      if (specimens.emplace_back(maker.make(std::move(module), &counts.runs)).lines.empty()) continue;
-      trials.push_back({&specimens.back(), {}});
-      trials.push_back({&specimens.back(), unoptimised_flags()});
-      tried.push_back(program);
+      if (!specimens.emplace_back(maker.make(std::move(module), &counts.runs)).lines.empty()) {
+        trials.push_back({&specimens.back(), {}});
+        trials.push_back({&specimens.back(), unoptimised_flags()});
+        ++counts.checks_by_target[std::string(platform.arch.name)];
+      }
+      for (std::unique_ptr<Module>& attempt : bench_.attempts_with(program, platform.arch)) {
+        if (!specimens.emplace_back(maker.make(std::move(attempt))).lines.empty())
+          trials.push_back({&specimens.back(), {}});
+      }
+      tried.resize(trials.size(), program);
     }
     const auto failures = run_trials(platform, trials);
-    counts.checks_by_target[std::string(platform.arch.name)] += tried.size();
+
     for (size_t i = 0; i < trials.size(); ++i) {
       // One that fails both ways is examined as it is usually built.
-      if (failures[i] && (i % 2 == 0 || !failures[i - 1]))
-        found.emplace(tried[i / 2], GoSuspect{&platform, trials[i], *failures[i]});
+      if (failures[i] && (trials[i].flags.empty() || !failures[i - 1]))
+        found.emplace(tried[i], GoSuspect{&platform, trials[i], *failures[i]});
     }
     specimens_.push_back(std::move(specimens));
   }

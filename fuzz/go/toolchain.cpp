@@ -65,6 +65,8 @@ std::string read_version(const std::string& goroot) {
   return std::string(text.substr(start, text.find_first_of(" \t\n", start) - start));
 }
 
+}  // namespace
+
 Target model_of(const GoArch& arch) {
   Target target = find_target(arch.model);
   target.machine.arch = arch.name;
@@ -72,8 +74,6 @@ Target model_of(const GoArch& arch) {
   target.emulator = arch.emulator;
   return target;
 }
-
-}  // namespace
 
 std::span<const GoArch> go_arches() { return arches; }
 

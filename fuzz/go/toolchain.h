@@ -18,6 +18,7 @@ struct GoArch {
 };
 
 std::span<const GoArch> go_arches();
+Target model_of(const GoArch& arch);  // For the interpreter.
 
 using GoFlags = std::vector<std::string>;  // For the compiler.
 inline GoFlags unoptimised_flags() { return {"-N", "-l"}; }
@@ -66,7 +67,7 @@ class GoPlatform {
 
   const GoToolchain& toolchain;
   const GoArch& arch;
-  const Target target;  // For the interpreter.
+  const Target target;
 
  private:
   friend class GoBuild;

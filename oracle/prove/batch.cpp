@@ -12,14 +12,6 @@
 namespace assay {
 namespace {
 
-std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group) {
-  std::vector<Cover> covers;
-  for (const Rule* earlier = group.rules.data(); earlier != &rule; ++earlier) {
-    std::ranges::move(find_covers(*earlier, rule, group.theory->ops), std::back_inserter(covers));
-  }
-  return covers;
-}
-
 Examination examine(Prover& prover, const Rule& rule, const Theory& theory, std::string_view name,
                     std::span<const Cover> covers) {
   Examination examination{prover.prove(rule, theory, name, covers)};
@@ -101,6 +93,14 @@ class RuleExaminer {
 };
 
 }  // namespace
+
+std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group) {
+  std::vector<Cover> covers;
+  for (const Rule* earlier = group.rules.data(); earlier != &rule; ++earlier) {
+    std::ranges::move(find_covers(*earlier, rule, group.theory->ops), std::back_inserter(covers));
+  }
+  return covers;
+}
 
 std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const BatchOptions& options) {
   std::vector<RuleReport> reports;

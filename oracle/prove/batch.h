@@ -16,6 +16,14 @@ struct BatchOptions {
   std::function<void(size_t done, size_t total)> progress;  // Called by one thread at a time.
 };
 
+// What came of trying to reach a counterexample to one of Go's rules from Go source.
+struct GoAttempt {
+  bool is_confirmed = false;
+  std::string outcome;  // "confirmed: Go prints 1, should print 0". Empty if there was no attempt.
+  std::string program;  // Its path, if any source was found.
+  std::string replay;   // A shell command.
+};
+
 struct RuleReport {
   const Rule* rule = nullptr;
   std::string
@@ -24,7 +32,11 @@ struct RuleReport {
   Proof proof;
   std::vector<uint32_t> shadowed_by;  // The lines of earlier rules that leave this one nothing to match.
   double seconds = 0;                 // Of CPU time.
+  GoAttempt in_go;
 };
+
+// The ways in which the rules before one of the group's match all that it does.
+std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group);
 
 // In the groups' order.
 std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const BatchOptions& options);

@@ -101,6 +101,9 @@ std::string describe(const RuleReport& report, const std::string& case_path, con
     text += fmt::format("  never fires: the rule at line {} comes first\n", line);
   text += indented(proof.counterexample);
   if (!case_path.empty()) text += fmt::format("  replay: {}\n", replay_command(report, case_path));
+  if (!report.in_go.outcome.empty()) text += fmt::format("  {}\n", report.in_go.outcome);
+  if (!report.in_go.program.empty())
+    text += fmt::format("  program: {}\n", report.in_go.is_confirmed ? report.in_go.replay : report.in_go.program);
   if (!proof.crash.empty()) text += "  can crash the compiler, on this " + indented(proof.crash).substr(2);
   return text;
 }
@@ -115,6 +118,9 @@ std::string summary_of(std::span<const RuleReport> reports) {
   for (size_t i = 0; i < counts.size(); ++i) {
     if (i == 0 || counts[i] != 0) text += fmt::format("{} {} {}", i == 0 ? "" : ",", counts[i], verdict_names[i]);
   }
+  const auto confirmed =
+      std::ranges::count_if(reports, [](const RuleReport& report) { return report.in_go.is_confirmed; });
+  if (confirmed != 0) text += fmt::format("; {} confirmed in Go", confirmed);
   if (shadowed != 0) text += fmt::format("; {} shadowed", shadowed);
   if (crashing != 0) text += fmt::format("; {} can crash the compiler", crashing);
   return text;
@@ -218,6 +224,10 @@ std::string reports_to_json(std::span<const RuleReport> reports, std::span<const
     add("counterexample", report.proof.counterexample);
     add("case", cases[i]);
     add("replay", cases[i].empty() ? "" : replay_command(report, cases[i]));
+    if (!report.in_go.outcome.empty()) entry["confirmed"] = report.in_go.is_confirmed;
+    add("confirmation", report.in_go.outcome);
+    add("program", report.in_go.program);
+    add("program_replay", report.in_go.replay);
     add("shadowed_by", report.shadowed_by);
     add("crash", report.proof.crash);
     run["rules"].push_back(std::move(entry));
