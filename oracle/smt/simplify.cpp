@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "backend/lang/term_arithmetic.h"
 #include "oracle/smt/linear.h"
@@ -66,13 +67,13 @@ Term simplify_concat(Logic& logic, Term x, Term y) {
   return logic.bits_at(low.operands()[0], low.immediate, high.width + low.width);
 }
 
-// high<<k | low, where low has k bits, is a concatenation.
-Term simplify_or(Logic& logic, Term x, Term y) {
+// high<<k | low, where low has k bits, is a concatenation. So is their sum.
+Term simplify_join(Logic& logic, TermKind kind, Term x, Term y) {
   if (logic[y].kind == ShiftLeft) std::swap(x, y);
   const TermNode high = logic[x], low = logic[y];
   if (high.kind != ShiftLeft || low.kind != ZeroExtend ||
       !logic.is_constant(high.operands()[1], logic.width(low.operands()[0]))) {
-    return commuted(logic, Or, x, y);
+    return commuted(logic, kind, x, y);
   }
   return simplify_concat(logic, logic.fit(high.operands()[0], high.width - logic.width(low.operands()[0])),
                          low.operands()[0]);
@@ -131,6 +132,18 @@ Term simplify_float_equal(Logic& logic, Term x, Term y) {
                 : commuted(logic, FloatEqual, x, y);
 }
 
+// If the conjunct says that a term fits in fewer bits: the term cut and extended again, and the term.
+std::optional<std::pair<Term, Term>> round_trip(const Logic& logic, Term conjunct) {
+  const TermNode& node = logic[conjunct];
+  for (size_t side = 0; node.kind == Equal && side < 2; ++side) {
+    const Term again = node.operands()[side], whole = node.operands()[1 - side];
+    if (!is_extension(logic[again])) continue;
+    const TermNode& cut = logic[logic[again].operands()[0]];
+    if (cut.kind == Extract && cut.operands()[0] == whole) return std::pair(again, whole);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands) {
@@ -140,10 +153,10 @@ Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands
     case Equal: return simplify_equal(logic, x, y);
     case Extract: return simplify_extract(logic, x, node.immediate, node.width);
     case Concat: return simplify_concat(logic, x, y);
-    case Or: return simplify_or(logic, x, y);
+    case Or:
+    case Add: return simplify_join(logic, node.kind, x, y);
     case And:
     case Xor:
-    case Add:
     case Multiply:
     case MultiplyHighUnsigned:
     case MultiplyHighSigned: return commuted(logic, node.kind, x, y);
@@ -187,9 +200,10 @@ std::vector<Term> propagate(Logic& logic, std::span<const Term> conjuncts) {
   for (const Term conjunct : conjuncts) {
     const TermNode node = logic[conjunct];
     known[node.kind == Not ? node.operands()[0] : conjunct] = logic.boolean(node.kind != Not);
+    if (const auto same = round_trip(logic, conjunct)) known.insert(*same);
   }
   const auto learn = [&](Term term, const TermNode& node, std::span<const Term> operands) {
-    if (node.kind == Not && std::ranges::count(conjuncts, term) != 0) return Term::None;
+    if ((node.kind == Not || round_trip(logic, term)) && std::ranges::count(conjuncts, term) != 0) return Term::None;
     std::array<Term, 4> storage{};
     for (size_t i = 0; i < operands.size(); ++i) {
       const Term original = node.operands()[i];

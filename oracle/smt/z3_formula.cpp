@@ -147,6 +147,17 @@ Z3_sort Z3Formula::float_sort(unsigned width) const {
 // Both counts are as wide as their largest value needs.
 Z3_ast Z3Formula::count_zeros(Z3_ast x, unsigned width, bool leading) const {
   Z3_ast count = number(std::bit_width(width), width);
+  if (std::has_single_bit(width) && width > 1) {
+    // By halves: each bit of the count says whether the half that is looked at first is zero.
+    Z3_ast rest = x, found = number(1, 0);
+    for (unsigned half = width / 2; half != 0; half /= 2) {
+      Z3_ast high = Z3_mk_extract(z3_, 2 * half - 1, half, rest), low = Z3_mk_extract(z3_, half - 1, 0, rest);
+      Z3_ast is_empty = Z3_mk_eq(z3_, leading ? high : low, number(half, 0));
+      rest = leading ? Z3_mk_ite(z3_, is_empty, low, high) : Z3_mk_ite(z3_, is_empty, high, low);
+      found = Z3_mk_concat(z3_, found, Z3_mk_ite(z3_, is_empty, number(1, 1), number(1, 0)));
+    }
+    return Z3_mk_ite(z3_, bit_is_set(rest, 0), found, count);
+  }
   for (unsigned zeros = width; zeros-- > 0;) {
     count =
         Z3_mk_ite(z3_, bit_is_set(x, leading ? width - 1 - zeros : zeros), number(std::bit_width(width), zeros), count);
