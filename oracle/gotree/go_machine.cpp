@@ -63,6 +63,9 @@ void read_setting(Scanner& in, int release, GoMachine& machine) {
     machine.helper_paths.push_back(read_path(in));
   } else if (in.accept_word("bools")) {
     machine.whole_bools = choose_word(in, "whole", "byte");
+    if (in.accept_word("before")) {
+      machine.whole_bools &= serves(fmt::format("_before_{}", in.expect_word("a release")), release);
+    }
   } else if (in.accept_word("reload")) {
     machine.reloads_with_zeros = choose_word(in, "zero", "typed");
   } else {

@@ -108,9 +108,12 @@ void Assumptions::add_conventions(const Rule& rule, Premise& premise) const {
     const std::vector<unsigned> nodes = concerned_nodes(entry, rule);
     if (!nodes.empty()) premise.conventions.emplace_back(entry.statement);
     for (const unsigned node : nodes) {
+      // The test's node 0 is this one, and its node 1 this one's first argument.
       const auto move_input = [&](const TermNode& term, std::span<const Term>) {
-        return term.kind != TermKind::Input ? Term::None
-                                            : graph.input(64, match_input(node, MatchField::Value) + term.immediate);
+        if (term.kind != TermKind::Input) return Term::None;
+        constexpr unsigned stride = match_input(1, MatchField::Value);
+        const unsigned place = term.immediate < stride ? node : rule.match[node].args.at(0);
+        return graph.input(64, match_input(place, static_cast<MatchField>(term.immediate % stride)));
       };
       std::ranges::copy(graph.import(entry.test.graph, entry.test.conditions, move_input),
                         std::back_inserter(premise.rule.conditions));

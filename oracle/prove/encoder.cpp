@@ -241,6 +241,24 @@ void Encoder::require_root() {
   if (!logic_.is_false(differs) || root.failure_in_register != Term::None) obligations_.push_back(std::move(root));
 }
 
+// An atomic op may touch the neighbours of a byte, since no other thread can see that it writes back what they held.
+Effects::Access Encoder::widened(const Effects::Access& access) {
+  const auto is_atomic = [&](Op op) { return scene.theory.ops[op].has_effect; };
+  const auto is_plain_access = [&](const ResultNode& node) {
+    const std::vector<Parameter>& parameters = scene.theory.ops[node.op].parameters;
+    return !is_atomic(node.op) && std::ranges::count(parameters, Operand::Mem, &Parameter::operand) != 0;
+  };
+  const auto touches_word = [&](const Effects::Access& own) { return logic_.is_constant(own.count, 4); };
+  if (!scene.conventions.is_go_machine() || !logic_.is_constant(access.count, 1) || !is_atomic(match.op(0)) ||
+      std::ranges::any_of(rule.result, is_plain_access) ||
+      std::ranges::none_of(result_effects.accesses, touches_word)) {
+    return access;
+  }
+  scene.contracts.emplace("an atomic op on a byte may be done on the aligned word that holds it");
+  const auto word = [&](uint64_t bits) { return logic_.constant(scene.word_bits, bits); };
+  return {logic_.both(access.address, word(~uint64_t{3})), word(4), access.writes};
+}
+
 void Encoder::require_effects() {
   for (const auto* requirements : {&result_effects.preconditions, &result_effects.alignments}) {
     for (const auto& [op, what, holds] : *requirements) {
@@ -264,7 +282,8 @@ void Encoder::require_effects() {
   for (const Effects::Access& access : result_effects.accesses) {
     Term stray = logic_.below(index, access.count);
     for (const Effects* effects : {&match.root_effects, &match.inner_effects}) {
-      for (const Effects::Access& allowed : effects->accesses) {
+      for (const Effects::Access& matched : effects->accesses) {
+        const Effects::Access allowed = widened(matched);
         if (access.writes && !allowed.writes) continue;
         const Term offset =
             LinearSum(logic_, scene.word_bits).add(access.address).add(index).subtract(allowed.address).to_term();

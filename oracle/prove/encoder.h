@@ -54,6 +54,7 @@ class Encoder {
   Datum wanted_root(Match::Run run, const Datum& found);
   Term root_differs(bool whole);
   void require_root();
+  Effects::Access widened(const Effects::Access& access);
   void require_effects();
   void require(std::string what, Term failure);
 

@@ -187,9 +187,10 @@ const Datum& Match::value(Node node, Run run) {
   return values_[{node, run}] = compute(node, run);
 }
 
-// A variable is already any register.
+// A variable is already any register, and Go computes a constant again where it would spill another value.
 Datum Match::as_seen(Node node, Run run) {
-  if (run == Run::Exact || op(node) == Op::Invalid) return value(node, run);
+  const bool is_recomputed = scene_.conventions.go && scene_.theory.ops[op(node)].rematerialize;
+  if (run == Run::Exact || op(node) == Op::Invalid || is_recomputed) return value(node, run);
   return run == Run::Spilled ? data_.spill(value(node, run)) : data_.disturb(value(node, run), name(node));
 }
 
