@@ -114,6 +114,7 @@ void BodyBuilder::statement(uint32_t room) {
   switch (kind) {
     case Statement::Scalar: return scalar_statement();
     case Statement::Idiom: return idiom_statement();
+    case Statement::LateConstant: return late_constant_statement();
     case Statement::Plant: return plant_statement();
     case Statement::Select: return select_statement();
     case Statement::Repeat: return repeat_statement();

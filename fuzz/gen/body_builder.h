@@ -94,6 +94,10 @@ class BodyBuilder : private ValueEmitter {
   void select_from(Value* x);
   void repeat_statement();
 
+  // late_constants.cpp.
+  void late_constant_statement();
+  Value* late_constant(Type type, int64_t number);
+
   // idioms.cpp: what programmers write, and optimisers look for.
   void idiom_statement();
   Value* maybe_widen(Value* x);

@@ -9,7 +9,8 @@ namespace assay {
 enum class Statement : uint8_t {
   Scalar,
   Idiom,
-  Plant,  // The match of a rule.
+  LateConstant,  // An op on a constant that is read from a string.
+  Plant,         // The match of a rule.
   Select,
   Repeat,  // An earlier computation again.
   Aggregate,

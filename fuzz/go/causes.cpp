@@ -16,6 +16,12 @@ using Kind = Finding::Kind;
 
 GoFlags without(const std::string& pass) { return {"-d=ssa/" + absl::StrReplaceAll(pass, {{" ", "_"}}) + "/off"}; }
 
+// All the expansions of one rule's alternatives are one cause.
+std::string cause_of_rule(const GoRule& wrong) {
+  const auto is_sibling = [&](const Rule& rule) { return rule.position.line == wrong.rule->position.line; };
+  return "go rule " + std::ranges::find_if(wrong.group->rules, is_sibling)->text;
+}
+
 }  // namespace
 
 std::string GoCauses::cause_of_crash(const GoSuspect& suspect) {
@@ -95,12 +101,16 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
   const std::string text = reduce_go_failure(platform, suspect.trial, suspect.failure);
   const Specimen reduced = SpecimenMaker(platform.target).parse(text);
   const Trial trial{&reduced, suspect.trial.flags};
-  if (!is_crash) finding.rule = find_rule_(platform, trial);
-  if (!finding.rule) finding.pass = find_pass(platform, trial);
+  const std::optional<GoRule> wrong = is_crash ? std::nullopt : find_rule_(platform, trial);
+  if (wrong) {
+    finding.rule = {std::string(wrong->rule->position.file), wrong->rule->position.line, wrong->rule->text};
+  } else {
+    finding.pass = find_pass(platform, trial);
+  }
   if (!is_crash) {
     const Shape shape(*reduced.module, platform.target.machine.word_size);
     const Known* alike = finding.rule ? nullptr : find_alike(platform, *reduced.module);
-    finding.cause = finding.rule            ? "go rule " + finding.rule->text
+    finding.cause = wrong                   ? cause_of_rule(*wrong)
                     : alike != nullptr      ? alike->cause
                     : !finding.pass.empty() ? "go pass " + finding.pass
                                             : fmt::format("go on {}: {}", platform.arch.rule_set, shape.describe());

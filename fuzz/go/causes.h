@@ -4,8 +4,8 @@
 #include <deque>
 #include <mutex>
 
+#include "fuzz/go/go_rules.h"
 #include "fuzz/go/shape.h"
-#include "fuzz/go/trial.h"
 
 namespace assay {
 
@@ -22,7 +22,7 @@ struct GoSuspect {
 class GoCauses {
  public:
   // The rule at fault in a reduced case, if one can be named.
-  using RuleFinder = std::function<std::optional<RuleReference>(const GoPlatform&, const Trial&)>;
+  using RuleFinder = std::function<std::optional<GoRule>(const GoPlatform&, const Trial&)>;
 
   GoCauses(const GoToolchain& toolchain, RuleFinder find_rule)
       : passes_(toolchain.optional_passes()), find_rule_(std::move(find_rule)) {}

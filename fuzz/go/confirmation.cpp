@@ -151,7 +151,7 @@ void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<Ru
   }
 }
 
-std::optional<RuleReference> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced) {
+std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced) {
   const RewriteLog log(platform, reduced);
   SpecimenMaker maker(platform.target);
   std::vector<Attempts> all;
@@ -166,9 +166,7 @@ std::optional<RuleReference> find_wrong_rule(GoRules& rules, const GoPlatform& p
     if (attempts.wrong != nullptr && (best == nullptr || weigh(*attempts.wrong->module) < weigh(*best->wrong->module)))
       best = &attempts;
   }
-  if (best == nullptr) return std::nullopt;
-  const Rule& rule = *best->rule.rule;
-  return RuleReference{std::string(rule.position.file), rule.position.line, rule.text};
+  return best != nullptr ? std::optional(best->rule) : std::nullopt;
 }
 
 }  // namespace assay

@@ -11,6 +11,6 @@ void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<Ru
                          const std::filesystem::path& folder, unsigned jobs);
 
 // A rule that fires in the reduced case, and on whose own counterexample the toolchain goes wrong too.
-std::optional<RuleReference> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced);
+std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced);
 
 }  // namespace assay

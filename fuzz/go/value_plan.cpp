@@ -122,7 +122,10 @@ void ValuePlan::find_element(const Value* address, std::span<const Block* const>
   if (!has_header && (!whole->is(TypeKind::Array) || !is_never_nil(base))) return;
   if ((whole->is(TypeKind::String) ? types::uint8 : whole->element) != address->type->element) return;
 
-  bool in_range = !has_header && greatest(f_, index) < static_cast<uint64_t>(whole->length);
+  const uint64_t least_length = sequence->op == Op::ConstString ? sequence->symbol()->initial.text.size()
+                                : has_header                    ? 0
+                                                                : whole->length;
+  bool in_range = greatest(f_, index) < least_length;
   for (const Block* guard : guards) {
     const Value* length = guard->control()->arg(1);
     const bool fits =
