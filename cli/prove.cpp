@@ -48,7 +48,7 @@ class ProveCommand : public Command {
     const std::vector<std::string> cases = write_cases(reports, folder);
     // A draft's rules are not in the tree's compiler.
     if (tree_ && paths_.empty() && !no_confirm_) {
-      GoRules rules(*tree_, options.cache_folder);
+      GoRules rules(*tree_);
       confirm_refutations(goroot_, rules, reports, folder, options.jobs);
     }
     files_.write([&] { return reports_to_job(reports, cases, baseline); });

@@ -156,7 +156,7 @@ std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform
   SpecimenMaker maker(platform.target);
   std::vector<Attempts> all;
   for (const GoRule& rule : rules.rules(platform.arch)) {
-    if (log.may_have_fired(rule) && !rules.witnesses(rule).empty())
+    if (log.may_have_fired(rule) && rules.is_refuted(rule))
       all.push_back(make_attempts(rules, platform.arch, rule, maker));
   }
   try_attempts(platform, all);

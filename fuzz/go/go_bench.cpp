@@ -15,6 +15,8 @@ namespace {
 
 constexpr uint64_t batch_values = 25'600;  // Enough that starting the tools and linking cost little beside compiling.
 
+constexpr uint64_t programs_for_a_rule = 3;  // Proving one costs about as much as checking that many.
+
 const GoArch& find_arch(const std::string& name) {
   const auto found = std::ranges::find(go_arches(), name, &GoArch::name);
   if (found != go_arches().end()) return *found;
@@ -53,12 +55,15 @@ class GoBench : public TestBench {
     return rules_of_tree ? &rules_of_tree->direction(arch) : own_direction ? &*own_direction : nullptr;
   }
 
-  // With each program go the attempts on one of the tree's rules, so no proving has to be done before the first.
+  // The tree's rules are proved in turn, one for every few programs, so that a campaign starts at once. Attempts on a
+  // refuted one go with its program.
   std::vector<std::unique_ptr<Module>> attempts_with(uint64_t program, const GoArch& arch) {
-    if (!rules_of_tree || rules_of_tree->rules(arch).empty()) return {};
+    if (!rules_of_tree || rules_of_tree->rules(arch).empty() || program % programs_for_a_rule != 0) return {};
     const std::span<const GoRule> all = rules_of_tree->rules(arch);
     const uint64_t first = Random(settings.seed, 0).below(all.size());
-    return rules_of_tree->attempts(arch, all[(first + program % all.size()) % all.size()], settings.seed + program);
+    const GoRule& rule = all[(first + program / programs_for_a_rule) % all.size()];
+    if (!rules_of_tree->is_refuted(rule)) return {};
+    return rules_of_tree->attempts(arch, rule, settings.seed + program);
   }
 
   const GoPlatform& platform_of(const Finding& finding) const {
@@ -80,7 +85,7 @@ class GoBench : public TestBench {
  private:
   void read_rules() {
     try {
-      rules_of_tree.emplace(tree.emplace(settings.goroot, store), default_cache_folder());
+      rules_of_tree.emplace(tree.emplace(settings.goroot, store));
       for (const GoPlatform& platform : platforms) rules_of_tree->add(platform.arch);
     } catch (const InputError& error) {
       fmt::print(stderr, "fuzzing without the tree's rules: {}\n", error.what());

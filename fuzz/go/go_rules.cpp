@@ -3,12 +3,13 @@
 
 #include "fuzz/gen/generator.h"
 #include "oracle/prove/batch.h"
+#include "oracle/prove/cache.h"
 
 namespace assay {
 namespace {
 
 constexpr uint64_t attempts_for_a_rule = 32;
-constexpr uint64_t attempts_against_a_premise = 8;  // Such a rule is thought to be safe from its counterexamples.
+constexpr double seconds_for_a_query = 0.05;  // A counterexample is nearly always found sooner than a proof.
 
 std::vector<std::string> sets_in_order(const GoArch& arch) {
   std::vector<std::string> sets = {"generic", "divisible", "divmod", "dec"};
@@ -18,10 +19,6 @@ std::vector<std::string> sets_in_order(const GoArch& arch) {
 }
 
 }  // namespace
-
-GoRules::GoRules(GoTree& tree, const std::filesystem::path& cache_folder) : tree_(tree) {
-  if (!cache_folder.empty()) cache_.emplace(cache_folder, options_);
-}
 
 bool GoRules::serves(std::string_view set, const GoArch& arch) {
   return std::ranges::count(sets_in_order(arch), set) != 0;
@@ -45,31 +42,36 @@ void GoRules::add(const GoArch& arch) {
   machines_.emplace(&arch, std::move(machine));
 }
 
-const std::vector<Witness>& GoRules::witnesses(const GoRule& rule) {
-  std::unique_lock lock(mutex_);
-  Answer& answer = answers_[rule.rule];
-  lock.unlock();
-  std::call_once(answer.asked, [&] {
-    const Theory& theory = *rule.group->theory;
-    const std::vector<Cover> covers = earlier_covers(*rule.rule, *rule.group);
-    // Only that there are none is kept, since that is the answer for nearly every rule.
-    const std::string key = cache_ ? digest("no witness " + cache_->key(*rule.rule, theory, covers)) : "";
-    if (cache_ && cache_->find(key)) return;
-    answer.witnesses = find_witnesses(*rule.rule, theory, covers);
-    if (cache_ && answer.witnesses.empty()) cache_->store(key, {});
+GoRules::Answer& GoRules::answer_for(const GoRule& rule) {
+  const std::scoped_lock lock(mutex_);
+  return answers_[rule.rule];
+}
+
+bool GoRules::is_refuted(const GoRule& rule) {
+  Answer& answer = answer_for(rule);
+  std::call_once(answer.proved, [&] {
+    // A shard of one rule.
+    const BatchOptions options{.prover = {.timeout = seconds_for_a_query},
+                               .shard = static_cast<uint64_t>(rule.rule - rule.group->rules.data()),
+                               .shards = rule.group->rules.size(),
+                               .cache_folder = default_cache_folder()};
+    answer.is_refuted = prove_all({rule.group, 1}, options)[0].proof.verdict == Verdict::Refuted;
   });
-  return answer.witnesses;
+  return answer.is_refuted;
 }
 
 std::vector<std::unique_ptr<Module>> GoRules::attempts(const GoArch& arch, const GoRule& rule, uint64_t seed) {
-  const std::vector<Witness>& known = witnesses(rule);
+  Answer& answer = answer_for(rule);
+  std::call_once(answer.searched, [&] {
+    answer.witnesses = find_witnesses(*rule.rule, *rule.group->theory, earlier_covers(*rule.rule, *rule.group));
+  });
+  const std::vector<Witness>& known = answer.witnesses;
   std::vector<std::unique_ptr<Module>> modules;
-  if (known.empty()) return modules;
   Generator generator({.direction = &direction(arch)});
-  const bool has_premise = rule.group->premises.contains(rule.rule - rule.group->rules.data());
-  for (uint64_t i = 0; i < (has_premise ? attempts_against_a_premise : attempts_for_a_rule); ++i) {
+  for (uint64_t i = 0; i < attempts_for_a_rule; ++i) {
     auto module = std::make_unique<Module>();
-    const Function* f = generator.generate_for(*rule.rule, &known[i % known.size()], seed, i, *module);
+    const Function* f =
+        generator.generate_for(*rule.rule, known.empty() ? nullptr : &known[i % known.size()], seed, i, *module);
     if (f == nullptr && i >= 3 && modules.empty()) break;  // Each has already been many tries.
     if (f == nullptr) continue;
     // The source may compute the match's operands otherwise than the witness assumes.

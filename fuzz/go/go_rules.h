@@ -6,7 +6,6 @@
 #include "fuzz/gen/rule_direction.h"
 #include "fuzz/go/trial.h"
 #include "oracle/gotree/go_tree.h"
-#include "oracle/prove/cache.h"
 #include "oracle/prove/rule_groups.h"
 
 namespace assay {
@@ -19,7 +18,7 @@ struct GoRule {
 // Once the GOARCHes are added, threads may share it.
 class GoRules {
  public:
-  GoRules(GoTree& tree, const std::filesystem::path& cache_folder);  // With no folder, nothing is cached.
+  explicit GoRules(GoTree& tree) : tree_(tree) {}
 
   static bool serves(std::string_view set, const GoArch& arch);  // Whether the rule file is part of its compiler.
   void add(const GoArch& arch);
@@ -27,9 +26,9 @@ class GoRules {
   // Those that Assay can read, in the order of their passes.
   std::span<const GoRule> rules(const GoArch& arch) const { return machines_.at(&arch).rules; }
 
-  // Asks the solver once, within a fixed number of steps. None if the rule is right, or too hard.
-  const std::vector<Witness>& witnesses(const GoRule& rule);
-  // Small functions that may reach the rule, most with a witness for their input. None if it has no witness.
+  // As `assay prove` finds, through its cache, but with only a moment for each query.
+  bool is_refuted(const GoRule& rule);
+  // Small functions that may reach a refuted rule, with its counterexamples among their inputs.
   std::vector<std::unique_ptr<Module>> attempts(const GoArch& arch, const GoRule& rule, uint64_t seed);
 
  private:
@@ -38,13 +37,14 @@ class GoRules {
     std::unique_ptr<RuleDirection> direction;
   };
   struct Answer {
-    std::once_flag asked;
+    std::once_flag proved, searched;
+    bool is_refuted = false;
     std::vector<Witness> witnesses;
   };
 
+  Answer& answer_for(const GoRule& rule);
+
   GoTree& tree_;
-  const ProverOptions options_;
-  std::optional<ProofCache> cache_;
   std::map<std::string, RuleGroup> groups_;  // By set.
   std::map<const GoArch*, OfMachine> machines_;
   std::mutex mutex_;  // For answers_.

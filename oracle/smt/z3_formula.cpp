@@ -80,7 +80,9 @@ Decision Z3Formula::check_in_steps(unsigned steps) {
   Z3_params_set_uint(z3_, parameters, Z3_mk_string_symbol(z3_, "rlimit"), steps);
   Z3_solver_set_params(z3_, solver_, parameters);
   Z3_params_dec_ref(z3_, parameters);
-  return check(Budget(HUGE_VAL));
+  // Z3 counts no steps while it turns a wide product into gates, which can take minutes.
+  constexpr double most_seconds = 2;
+  return check(Budget(most_seconds));
 }
 
 Decision Z3Formula::check_with_other_bits(Term input, uint64_t value, uint64_t mask, const Budget& budget) {
