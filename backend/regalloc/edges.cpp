@@ -132,7 +132,7 @@ Register Allocator::load_anywhere(Value* v) {
   narrow(candidates, ~unsaved_);
   narrow(candidates, ~file_.used());
   narrow(candidates, in_memory);
-  const Register r = first_register(candidates);
+  const Register r = shuffle_.overrules() ? any_of(bank_of(v)) : first_register(candidates);
   give_up(r);
   fill(v, r);
   return r;

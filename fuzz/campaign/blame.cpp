@@ -4,6 +4,7 @@
 #include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
 #include "backend/ir/verifier.h"
+#include "fuzz/campaign/rewritten_runs.h"
 #include "fuzz/reduce/reducer.h"
 #include "oracle/interp/barrier_log.h"
 
@@ -11,6 +12,8 @@ namespace assay {
 namespace {
 
 constexpr uint64_t many_rewrites = 64;
+constexpr uint64_t junk_trials = 16;
+constexpr uint64_t fuel_for_junk_trials = 50'000;
 
 void add_called_routines(const Function& f, std::vector<const Function*>& routines) {
   f.for_each_value([&](const Value* v) {
@@ -82,11 +85,19 @@ Culprit::Symptom Blamer::judge_run(std::span<const Function* const> bodies, size
       std::min(100'000 + 2000 * reference_.fuel_used, Interpreter::default_fuel + 20 * reference_.fuel_used);
   Outcome outcome;
   interpreter_.load(*module_, bodies);
-  interpreter_.run(invocation_, outcome, fuel);
+  const Value* stray = run_for_stray_pointer(interpreter_, *module_, bodies, invocation_, outcome, fuel);
   effort_ += outcome.fuel_used / fuel_for_one_effort;
   if (!outcome.finished()) return outcome.ending == Ending::Invalid ? Symptom::InvalidRun : Symptom::EndlessRun;
   const Machine& machine = subject_.target.machine;
   if (!difference(invocation_, machine, reference_, outcome).empty()) return Symptom::WrongOutcome;
+  // A step that exposes an unspecified value is wrong even if the junk in its place happens to give the right answer.
+  for (uint64_t seed = 1; seed < junk_trials && seed * outcome.fuel_used < fuel_for_junk_trials; ++seed) {
+    interpreter_.run(invocation_, outcome, fuel, nullptr, seed);
+    effort_ += outcome.fuel_used / fuel_for_one_effort;
+    if (!outcome.finished()) return Symptom::InvalidRun;
+    if (!difference(invocation_, machine, reference_, outcome).empty()) return Symptom::WrongOutcome;
+  }
+  if (stray != nullptr && last_pass < find_pass("write barrier")) return Symptom::InvalidRun;
   if (!reference_.wrote_pointers || (settled_ == 0 && last_pass < find_pass("write barrier"))) return Symptom::None;
   Invocation with_barrier;
   turn_barrier_on(invocation_, machine, with_barrier);

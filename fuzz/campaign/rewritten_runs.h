@@ -7,6 +7,13 @@
 
 namespace assay {
 
+// A collector must never see a pointer a little past nil, though no run can observe one. Makes the run on an
+// interpreter that has `bodies` loaded, and returns a value that makes such a pointer, if the run returns and the
+// module as it was written makes none.
+const Value* run_for_stray_pointer(Interpreter& interpreter, const Module& module,
+                                   std::span<const Function* const> bodies, const Invocation& invocation,
+                                   Outcome& outcome, uint64_t fuel);
+
 class RewrittenRuns {
  public:
   RewrittenRuns(const Subject& subject, std::string_view pass)
@@ -24,6 +31,7 @@ class RewrittenRuns {
   Interpreter interpreter_;
   const Module* module_ = nullptr;
   std::deque<Function> bodies_;
+  std::vector<const Function*> loaded_;
   Outcome outcome_;
 };
 

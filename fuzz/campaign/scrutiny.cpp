@@ -14,8 +14,11 @@ Scrutiny::Scrutiny() {
     if (&pass + 1 == allocator) run_guarded(pass.name, f, [&] { scheduled_.copy_from(f); });
     if (&pass == allocator) run_guarded(pass.name, f, [&] { check_allocation(scheduled_, f); });
   };
-  thorough_ = quick_;
   thorough_.verify_each_pass = true;
+  thorough_.after_pass = [this](const PassInfo& pass, const Function& f) {
+    if (pass.name == "flagalloc") check_flags(f);
+    quick_.after_pass(pass, f);
+  };
 }
 
 void Scrutiny::compile(Compiler& compiler, const Function& source, MachineCode& code, bool verifies) const {

@@ -29,10 +29,10 @@ void Execution::prepare(const Module& module, std::span<const Function* const> b
 
 // Lowered code chooses between values by masks and conditional moves, through which taint seems to flow from the one
 // that was not chosen. So at a later stage a run is valid after all if no junk that is tried changes its outcome.
-void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel,
-                    const Interpreter::Watcher* watcher) {
+void Execution::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
+                    uint64_t junk_seed) {
   constexpr uint64_t junk_trials = 32;
-  run_once(invocation, outcome, fuel, watcher, 0);
+  run_once(invocation, outcome, fuel, watcher, junk_seed);
   if (outcome.ending != Ending::Invalid || rigour_ != Rigour::Values) return;
   rigour_ = Rigour::Concrete;
   Outcome first;

@@ -14,7 +14,8 @@ class Execution final : private Environment {
   explicit Execution(const Target& target);
 
   void prepare(const Module& module, std::span<const Function* const> bodies);
-  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher);
+  void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
+           uint64_t junk_seed);
 
  private:
   void run_once(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,

@@ -17,8 +17,9 @@ void Interpreter::load(const Module& module, std::span<const Function* const> bo
   state_->execution.prepare(module, bodies);
 }
 
-void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Watcher* watcher) {
-  state_->execution.run(invocation, outcome, fuel, watcher);
+void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Watcher* watcher,
+                      uint64_t junk_seed) {
+  state_->execution.run(invocation, outcome, fuel, watcher, junk_seed);
 }
 
 }  // namespace assay

@@ -26,9 +26,9 @@ class Interpreter {
   // Told of each value and terminator that is run, but not of constants and phis. A scalar comes with its bits, above
   // which is junk.
   using Watcher = std::function<void(const Value& value, uint64_t bits)>;
-  // Overwrites `outcome`, keeping its storage. Fuel counts values.
+  // Overwrites `outcome`, keeping its storage. Fuel counts values. Each `junk_seed` gives other junk.
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel = default_fuel,
-           const Watcher* watcher = nullptr);
+           const Watcher* watcher = nullptr, uint64_t junk_seed = 0);
 
  private:
   struct State;

@@ -342,4 +342,19 @@ void check_allocation(const Function& scheduled, const Function& allocated) {
   AllocationChecker(scheduled, allocated).run();
 }
 
+void check_flags(const Function& scheduled) {
+  const Value* setter = nullptr;
+  scheduled.for_each_value([&](const Value* v) {
+    if (is_selector(v) || is_alias(v)) return;
+    for (const Value* flags : v->args()) {
+      if (!flags->type->is_flags()) continue;
+      while (is_selector(flags) || is_alias(flags)) flags = flags->arg(0);
+      if (flags != setter || flags->block != v->block) throw CompilerFault("the flags have been overwritten", v);
+    }
+    const auto is_flags = [](const Field& member) { return member.type->is_flags(); };
+    if (scheduled.info(v).clobbers_flags || scheduled.info(v).is_call()) setter = nullptr;
+    if (v->type->is_flags() || (v->type->is_tuple() && std::ranges::any_of(v->type->fields, is_flags))) setter = v;
+  });
+}
+
 }  // namespace assay

@@ -11,4 +11,8 @@ namespace assay {
 // register constraints hold, and every variable names only values that hold it.
 void check_allocation(const Function& scheduled, const Function& allocated);
 
+// Raises CompilerFault unless each use of flags reads those that its own block set last. check_allocation would notice
+// too, but only after another pass.
+void check_flags(const Function& scheduled);
+
 }  // namespace assay
