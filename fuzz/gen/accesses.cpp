@@ -86,11 +86,18 @@ void BodyBuilder::combinable_accesses() {
   const bool big_endian = random_.one_in(2), backwards = random_.one_in(3), storing = random_.one_in(2);
   const int64_t step = random_.one_in(10) ? 8 : 8 * piece->size.wide;
   const int64_t odd_one = random_.one_in(8) ? random_.below(count) : count;
+  const int64_t interrupted = random_.one_in(5) ? random_.between(1, count - 1) : count;
   Value* x = storing && !random_.one_in(4) ? operand(whole) : nullptr;
   for (int64_t n = 0; n < count; ++n) {
     const int64_t i = backwards ? count - 1 - n : n;
     const int64_t position = (big_endian ? count - 1 - i : i) * step + (i == odd_one ? 1 : 0);
     Value* p = offset_address(first, piece, (start + i) * piece->size.wide);
+    if (n == interrupted) {
+      // Of any piece, by an index that no pass can see through.
+      Value* which = with_constant(Stem::And, variable(types::int_), count - 1);
+      Value* other = add(Op::PtrIndex, p->type, {offset_address(first, piece, start * piece->size.wide), which});
+      storing ? static_cast<void>(offer(load(other))) : store(other, random_constant(piece));
+    }
     if (!storing) {
       Value* part = resize(load(p), whole);
       if (position != 0) part = shift(Shift::Left, part, position);

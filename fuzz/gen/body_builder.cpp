@@ -29,6 +29,7 @@ Function& BodyBuilder::build(Symbol* symbol, uint32_t size, const Callee* self) 
   Function& f = start(symbol, size, self);
   take_parameters(self);
   if (self == nullptr && draft_.profile.huge_frame) use_huge_frame();
+  if (self == nullptr && draft_.profile.distance != 0 && size >= 50) use_far_branches();
   // What observing the last values and returning will add.
   const uint32_t epilogue = std::min(size / 3, 12 + size / 25);
   statements(std::max(size - epilogue, value_count() + 1));
@@ -109,7 +110,7 @@ void BodyBuilder::statement(uint32_t room) {
     set_position({.line = line_ + 1, .statement = random_.one_in(4) ? 0U : 1U});
   }
   const auto kind = static_cast<Statement>(random_.weighted(draft_.profile.statements));
-  const uint32_t needed = kind > Statement::Branch ? 16 : kind >= Statement::Call ? 6 : 0;
+  const uint32_t needed = kind > Statement::Branch || kind == Statement::Hazard ? 16 : kind >= Statement::Call ? 6 : 0;
   if (room < needed || (kind >= Statement::Branch && depth_ >= max_depth)) return scalar_statement();
   switch (kind) {
     case Statement::Scalar: return scalar_statement();
@@ -129,6 +130,7 @@ void BodyBuilder::statement(uint32_t room) {
     case Statement::Marker: return marker_statement();
     case Statement::Call: return call_statement(room);
     case Statement::Pressure: return pressure_statement(room);
+    case Statement::Hazard: return hazard_statement();
     case Statement::Branch: return branch_statement(room);
     case Statement::Switch: return switch_statement(room);
     case Statement::Loop: return loop_statement(room);

@@ -78,6 +78,7 @@ class BodyBuilder : private ValueEmitter {
   Value* comparison(Value* x);
   Value* condition();
   Value* rare_condition();
+  Value* settled_condition();
 
   // scalars.cpp: ops from the catalog, and their guards.
   void scalar_statement();
@@ -152,6 +153,12 @@ class BodyBuilder : private ValueEmitter {
   void marker_statement();
   void use_huge_frame();
 
+  // hazards.cpp.
+  struct Hazard;
+  Value* risky_pointer();
+  void intrude(const Hazard& hazard);
+  void hazard_statement();
+
   // calls.cpp.
   void call_statement(uint32_t room);
   Callee choose_callee(uint32_t room);
@@ -175,6 +182,7 @@ class BodyBuilder : private ValueEmitter {
   void branch_statement(uint32_t room);
   void early_exit(uint32_t room);
   void switch_statement(uint32_t room);
+  void use_far_branches();
 
   // loops.cpp.
   void loop_statement(uint32_t room);
@@ -187,6 +195,7 @@ class BodyBuilder : private ValueEmitter {
   void loop_body(const LoopFrame& loop, uint32_t end, uint32_t trips);
   void continue_loop(const LoopFrame& loop, const Scope& scope);
   void close_loop(const LoopFrame& loop, size_t available);
+  void rotate_in_loop(std::span<Value*> values);
   void tangle_statement(uint32_t room);
 
   // relations.cpp: tests that decide one another.

@@ -177,6 +177,36 @@ void BodyBuilder::early_exit(uint32_t room) {
   enter(stay);
 }
 
+// The write barrier of a copy of nested arrays of pointers is kilobytes of cold code from one value, so the function
+// keeps its size. No run makes the copy. Every later branch to cold code, as those here are, must cross it.
+void BodyBuilder::use_far_branches() {
+  constexpr uint32_t kilobytes_of_256_pointers = 5;
+  Type type = pointer_to(types::uint8);
+  for (int depth = 0; depth < 4; ++depth) type = types().array_of(type, 4);
+  const JoinLabel never = label(), onward = label();
+  branch(load(address(draft_.add_symbol(SymbolKind::Global, 'o', types::bool_))), never, onward);
+  enter(never);
+  Value* from = address(draft_.add_symbol(SymbolKind::Global, 'o', type));
+  for (uint32_t done = 0; done < draft_.profile.distance; done += kilobytes_of_256_pointers) {
+    copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', type)), from);
+  }
+  jump(onward);
+  enter(onward);
+
+  // Targets have branches of their own for a single bit, and for a comparison with zero.
+  for (const bool tests_bit : {true, false}) {
+    Value* x = integer_subject();
+    if (tests_bit) x = with_constant(Stem::And, x, int64_t{1} << random_.below(portable_bits(x->type) - 1));
+    const JoinLabel cold = label(), after = label();
+    branch(tests_bit ? with_constant(random_.among({Stem::Eq, Stem::Neq}), x, 0) : comparison(x), cold, after,
+           Likelihood::Unlikely);
+    enter(cold);
+    sink(word(1));
+    jump(after);
+    enter(after);
+  }
+}
+
 void BodyBuilder::switch_statement(uint32_t room) {
   constexpr uint32_t max_cases = 8;
   const uint32_t end = nested_end(room);

@@ -75,16 +75,20 @@ void BodyBuilder::call_statement(uint32_t room) {
 void BodyBuilder::take_results(Value* call, Type signature) {
   const auto count = std::ssize(signature->results);
   set_memory(add(Op::SelectN, types::mem, {call}, count));
+  ArenaVector<Value*> in_memory(&function().scratch);
   for (int64_t i = 0; i < count; ++i) {
     const Type type = signature->results[i].type;
     if (random_.one_in(8)) continue;
     if (type->fits_ssa) {
       offer(add(Op::SelectN, type, {call}, i), trait::unknown);
     } else {
-      // The next call may overwrite it.
-      Value* result = add(Op::SelectNAddr, pointer_to(type), {call}, i);
-      copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', type)), result);
+      in_memory.push_back(add(Op::SelectNAddr, pointer_to(type), {call}, i));
     }
+  }
+  // Such a result must outlive another call. It never reaches a phi, since the same call may overwrite it.
+  if (!in_memory.empty() && random_.one_in(3)) call_statement(0);
+  for (Value* result : in_memory) {
+    copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', result->type->element)), result);
   }
 }
 
@@ -103,6 +107,8 @@ void BodyBuilder::pressure_statement(uint32_t room) {
     }
   }
   if (random_.one_in(4)) {
+    rotate_in_loop(held);
+  } else if (random_.one_in(4)) {
     write(place(trait::read_only));
   } else {
     call_statement(room / 2);

@@ -106,10 +106,14 @@ void BodyBuilder::counted_loop(uint32_t end, uint32_t max_trips) {
   if (tests_first) {
     continue_loop(loop, scope);
   } else {
+    Value* hoped = ends ? nullptr : condition();
     supply(loop.header, true);
     close_scope(scope);
     advance(loop.fuel);
-    branch(test(advance(loop.induction)), loop.header, loop.exit);
+    Value* again = test(advance(loop.induction));
+    // The edge back leaves a merge that only branches, as after `a || b`.
+    if (random_.one_in(4)) again = choose_by_branch(again, constant(types::bool_, 1), ends ? again : hoped);
+    branch(again, loop.header, loop.exit);
   }
   close_loop(loop, available);
 }
@@ -192,6 +196,24 @@ void BodyBuilder::close_loop(const LoopFrame& loop, size_t available) {
   offer_phis(loop.header);
 }
 
+// On each trip, every value takes the place of the next of its type: cycles of moves, maybe with no register to spare.
+void BodyBuilder::rotate_in_loop(std::span<Value*> values) {
+  const JoinLabel header = label(), exit = label();
+  for (Value*& v : values) v = pool_.mark(header.block->add(Op::Phi, v->type, {v}), trait::unknown);
+  for (size_t i = 0; i < values.size(); ++i) {
+    size_t next = (i + 1) % values.size();
+    while (values[next]->type != values[i]->type) next = (next + 1) % values.size();
+    values[i]->add_arg(values[next]);
+  }
+  Value* trips = word(random_.between(2, 3));
+  const Counter fuel = start_counter(header, trips, Stem::Sub, word(1));
+  jump(header);
+  enter_loop(header);
+  Value* left = advance(fuel);
+  branch(binary(Stem::Less, word(0), left), header, exit);
+  enter(exit);
+}
+
 // A cycle of nodes that is entered at two of them. Each passes on the same variables, and what is left of the fuel.
 void BodyBuilder::tangle_statement(uint32_t room) {
   constexpr uint32_t max_nodes = 4, steps = 6;
@@ -212,7 +234,7 @@ void BodyBuilder::tangle_statement(uint32_t room) {
     fuel[node]->add_arg(left);
   };
 
-  Value* entry_test = condition();
+  Value* entry_test = random_.one_in(4) ? settled_condition() : condition();
   Value* initial = word(random_.between(2, steps));
   prepare(0, initial);
   prepare(1, initial);

@@ -104,6 +104,12 @@ Value* BodyBuilder::condition() {
   return pool_.use(offer(result));
 }
 
+// It is the same on every run, but only reasoning about ranges can tell.
+Value* BodyBuilder::settled_condition() {
+  Value* small = with_constant(Stem::Add, with_constant(Stem::And, integer_subject(), 15), 3);
+  return with_constant(Stem::Less, small, random_.among({2, 20}));
+}
+
 // It holds on few runs, though more than none: inputs are often the function's own constants.
 Value* BodyBuilder::rare_condition() {
   Value* x = integer_subject();

@@ -195,7 +195,24 @@ void BodyBuilder::pointer_statement() {
   const Type element = p->type->element;
   if (element->size.narrow == 0) return access(p);
   const Traits traits = pool_.traits(p);
-  switch (random_.below(6)) {
+  switch (random_.below(7)) {
+    case 6: {
+      // A field's address, worked out only if there is an object.
+      const Type field = draft_.palette.integer(random_);
+      Value* array = address(draft_.writable_global(types().array_of(field, 4)));
+      Value* object = choose(condition(), array, function().constant(Op::ConstNil, array->type));
+      JoinLabel join = label();
+      const JoinLabel inside = label();
+      Value* chosen = add_phi(join, pointer_to(field));
+      chosen->add_arg(address(draft_.writable_global(field)));
+      branch(add(Op::IsNonNil, types::bool_, {object}), inside, join);
+      enter(inside);
+      chosen->add_arg(add(Op::PtrIndex, chosen->type, {object, word(random_.between(1, 3))}));
+      jump(join);
+      enter(join);
+      offer(chosen);
+      break;
+    }
     case 0: offer(add(Op::IsNonNil, types::bool_, {p})); break;
     case 1:
     case 2: {

@@ -24,6 +24,7 @@ enum class Statement : uint8_t {
   Marker,
   Call,
   Pressure,
+  Hazard,  // Two related steps, and something between them.
   Branch,  // These and the next hold statements of their own.
   Switch,
   Loop,
@@ -43,6 +44,7 @@ struct Profile {
   uint32_t risks = 0;       // How many checks may be ones that often fail.
   bool debug_info = false;  // Positions, statement marks and named variables.
   bool huge_frame = false;
+  uint32_t distance = 0;  // Unless 0, about how many kilobytes of code some branches must cross.
 
   static Profile draw(Random& random);
 };

@@ -1,4 +1,6 @@
 // Tests among a few values that lie close together, so that one often decides the next, or misses by one.
+#include <bit>
+
 #include "fuzz/gen/body_builder.h"
 
 namespace assay {
@@ -57,7 +59,12 @@ Value* BodyBuilder::related_test(std::span<Value* const> terms) {
 void BodyBuilder::probe(std::span<Value* const> terms) {
   const Type type = terms[0]->type;
   Value* x = related_term(terms);
-  switch (random_.below(8)) {
+  switch (random_.below(9)) {
+    case 8: {
+      constexpr Op by_size[] = {Op::Ctz8, Op::Ctz16, Op::Ctz32, Op::Ctz64};
+      if (type->is_word_sized()) x = resize(x, types::int64);
+      return sink(add(by_size[std::countr_zero<uint64_t>(x->type->size.wide)], types::int_, {x}));
+    }
     case 0: {
       const Stem stem = random_.among({Div, Mod});
       return sink(binary(stem, x, with_constant(Or, random_.among(terms), 1)));
