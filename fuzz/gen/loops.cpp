@@ -174,6 +174,8 @@ void BodyBuilder::loop_body(const LoopFrame& loop, uint32_t end, uint32_t trips)
   const LoopFrame* outer = std::exchange(loop_, &loop);
   const uint32_t repetitions = std::exchange(repetitions_, repetitions_ * trips);
   ++depth_;
+  // A body is short, so by chance alone it would seldom have room for another loop.
+  if (end > value_count() + 4 && depth_ < max_depth && random_.one_in(4)) loop_statement(end - value_count());
   statements(std::max(end, value_count() + 1));
   --depth_;
   repetitions_ = repetitions;
