@@ -1,7 +1,9 @@
 // Constants that only lowering finds, by reading a string, and that Go 1.26.3 then folds wrongly on amd64.
 package main
 
-func word(s string) uint32 { return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24 }
+func word(s string) uint32 {
+	return uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24
+}
 
 var secondUse uint32
 

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace assay::proving {
 
 SortSet Typing::value_sorts() const {
@@ -98,6 +100,12 @@ void Typing::check(const Application& value) {
     const Operand operand = info.parameters[std::min(i, info.parameters.size() - 1)].operand;
     want(value, value.argument_types[i], operand_sorts(operand, value.op, true),
          value.side == Side::Match ? "" : fmt::format("argument {} must be {}", i, operand_name(operand)));
+  }
+  // Go gives the base of an address a type as wide as a register, though a machine op could take any.
+  const auto base = std::ranges::find(info.parameters, Operand::Ptr, &Parameter::operand);
+  if (scene_.conventions.is_go_machine() && value.side == Side::Match && base != info.parameters.end()) {
+    types_.narrow(value.argument_types[base - info.parameters.begin()],
+                  scene_.sort_table.accepted(Operand::Ptr, false));
   }
   constexpr std::string_view wrong_type = "it cannot have that type";
   // Go's lowered nil check keeps the type of the generic one, which differs between releases.

@@ -39,6 +39,9 @@ func canMergeLoadClobber(target, load, x *Value) bool { return anyAnswer("canMer
 func canonLessThan(x, y *Value) bool                  { return anyAnswer("canonLessThan", x, y) }
 func (v *Value) rematerializeable() bool              { return anyAnswer("rematerializeable", v, nil) }
 func (f *Func) useFMA(v *Value) bool                  { return anyAnswer("useFMA", v, nil) }
+func mergePoint(b *Block, values ...*Value) *Block {
+	return choose(anyAnswer("mergePoint", values[0], nil), b, nil)
+}
 
 // The register that holds x, or its packed flags. It is for contracts and for assumed.txt.
 func valueOf(x *Value) uint64
@@ -77,8 +80,6 @@ func isDirectAndComparableIface(table *Value) bool
 func boundsABI(kind int64) int
 func makeJumpTableSym(b *Block) Sym
 func (f *Func) Entry() *Block
-func mergePoint(b *Block, values ...*Value) *Block { return choose(hasMergePoint(b), b, nil) }
-func hasMergePoint(b *Block) bool
 func (v *Value) ID() int32
 
 // Switches of the build, each of which may be on or off.
