@@ -1,0 +1,26 @@
+// What both functions start from.
+#include "oracle/validate/walk/attempt.h"
+
+namespace assay::validation {
+
+Attempt::Attempt(Setting& step_setting, const Strategy& chosen, Guesses& wrong)
+    : setting(step_setting),
+      strategy(chosen),
+      wrong_guesses(wrong),
+      graph(setting.platform.machine, setting.limits.work),
+      guards(graph, setting.limits.work),
+      judge(graph, guards, memories, samples, setting.book, setting.limits.open_lemmas),
+      frame(graph, setting.platform, setting.before, setting.after, setting.escaped),
+      closure(graph.fresh(graph.word_bits)) {
+  const unsigned word_size = graph.machine.word_size;
+  for (const Field& parameter : setting.step.before.signature()->fields) {
+    for_each_leaf(parameter.type, word_size, [&](Type leaf, int64_t) {
+      graph.spend(16);
+      arguments.push_back(graph.fresh(leaf->is_bool() ? 1 : 8 * leaf->size(word_size)));
+      if (leaf->is_pointer()) graph.mark_pointer_argument(arguments.back());
+    });
+  }
+  for (uint32_t region = 0; region < frame.regions; ++region) entry_memory.push_back(graph.fresh(0));
+}
+
+}  // namespace assay::validation
