@@ -26,6 +26,16 @@ bool same_value(const ResultNode& x, const ResultNode& y) {
          x.aux_int == y.aux_int && x.aux == y.aux && x.args == y.args;
 }
 
+// The part of a result that gives a value this name, or null.
+const Pattern* find_definition(const Pattern& pattern, std::string_view name) {
+  if (pattern.op.empty()) return nullptr;
+  if (pattern.name == name) return &pattern;
+  for (const Pattern* argument = pattern.args; argument != nullptr; argument = argument->next) {
+    if (const Pattern* found = find_definition(*argument, name)) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 RuleLowering::RuleLowering(const OpTable& ops, std::string_view arch, const Dialect* dialect, Package& package)
@@ -41,6 +51,8 @@ void RuleLowering::lower(const RuleSyntax& syntax, Rule& rule, std::pmr::memory_
   arena_ = &arena;
   moves_ = syntax.block != nullptr;
   successors_ = nullptr;
+  whole_result_ = syntax.result;
+  made_early_.clear();
   bindings_.clear();
   tests_.clear();
   found_.clear();
@@ -317,8 +329,17 @@ void RuleLowering::place(const Node& block) {
 uint16_t RuleLowering::result(const Pattern& pattern, bool is_root) {
   for (const auto& [name, node] : result_names_) {
     if (name != pattern.name) continue;
-    if (!pattern.op.empty()) fail(pattern.at, fmt::format("{} is declared twice", name));
+    if (!pattern.op.empty() && std::ranges::count(made_early_, &pattern) == 0)
+      fail(pattern.at, fmt::format("{} is declared twice", name));
     return node;
+  }
+  // Go lets a result use a name before the part that declares it.
+  if (dialect_ != nullptr && pattern.op.empty() && !pattern.name.empty() && find_binding(pattern.name) == nullptr) {
+    const Pattern* definition = find_definition(*whole_result_, pattern.name);
+    if (definition != nullptr && std::ranges::count(made_early_, definition) == 0) {
+      made_early_.push_back(definition);
+      return result(*definition, false);
+    }
   }
   ResultNode made = pattern.op.empty() ? existing_value(pattern) : new_value(pattern, is_root);
   // As in Go, a result that is written twice is one value.

@@ -72,6 +72,8 @@ class RuleLowering final : Setting {
   std::vector<Dialect::Found> found_;  // By match node.
   std::vector<uint16_t> ancestors_;
   const Pattern* successors_ = nullptr;
+  const Pattern* whole_result_ = nullptr;
+  std::vector<const Pattern*> made_early_;
   std::vector<std::pair<std::string_view, uint16_t>> result_names_;
   std::vector<MatchNode> match_;
   std::vector<ResultNode> result_;

@@ -158,6 +158,8 @@ TEST_F(SmallTree, NewValuesTakeTheTreesTypes) {
   EXPECT_EQ(rule.result[3].op, Op::Copy);
   EXPECT_EQ(rule.result[3].args, std::vector<uint16_t>{2});
   EXPECT_EQ(rule.result[3].type, Term::None);
+  EXPECT_EQ(draft("(Com8 x) => (Last (Neg8 y) y:(Neg8 x))").result.back().args, std::vector<uint16_t>{1});
+  EXPECT_EQ(draft("(Com8 x) => (Neg8 y:(Neg8 y))").unsupported, "y is not a value of the match");
   EXPECT_EQ(draft("(Com8 x) => (Neg8 (Com8 x))").unsupported, "a new Com8 needs a <type>");
 }
 
