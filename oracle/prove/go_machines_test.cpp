@@ -43,6 +43,42 @@ TEST(GoMachines, DebiansRules) {
   }
 }
 
+TEST(GoMachines, AByteAtomicMayUseItsWordOnlyAtomically) {
+  const auto with_result = [](const std::string& result) {
+    return name_of(prove_draft("(AtomicOr8 p x m) => " + result, "RISCV64").verdict);
+  };
+  const std::string word = "(ANDI <typ.Uintptr> [^3] p)", lane = "(SLLI <typ.UInt64> [3] (ANDI <typ.UInt64> [3] p))";
+  const std::string bits = "(SLL <typ.UInt32> (ZeroExt8to32 x) " + lane + ")";
+  EXPECT_EQ(with_result("(LoweredAtomicOr32 " + word + " " + bits + " m)"), "proved");
+  EXPECT_EQ(with_result("(LoweredAtomicOr32 " + word + " (ZeroExt8to32 x) m)"), "refuted");
+  EXPECT_EQ(with_result("(MOVWstore " + word + " (OR <typ.UInt32> " + bits + " (MOVWload " + word + " m)) m)"),
+            "refuted");
+}
+
+TEST(GoMachines, MipsNeedsAlignment) {
+  const std::string result = " => (MOVHstore p (MOVVconst [0]) m)";
+  EXPECT_EQ(prove_draft("(Zero [2] {t} p m) && t.Alignment() == 2" + result, "MIPS64").verdict, Verdict::Proved);
+  EXPECT_EQ(prove_draft("(Zero [2] p m)" + result, "MIPS64").verdict, Verdict::Refuted);
+  EXPECT_EQ(prove_draft("(Zero [2] p m)" + result, "LOONG64").verdict, Verdict::Proved);
+}
+
+// The conventions on the types of loads must not excuse a rule that loses the extension.
+TEST(GoMachines, WhatReplacesALoadKeepsItsRegister) {
+  const std::string match = "(MOVBload [off] {s} (SB) _) && symIsRO(s) => ";
+  EXPECT_EQ(prove_draft(match + "(MOVVconst [int64(int8(read8(s, int64(off))))])", "MIPS64").verdict, Verdict::Proved);
+  EXPECT_EQ(prove_draft(match + "(MOVVconst [int64(read8(s, int64(off)))])", "MIPS64").verdict, Verdict::Refuted);
+}
+
+TEST(GoMachines, MasksAndRotationsComeFromTheAssemblersPackage) {
+  const auto on_s390x = [](const std::string& draft) { return name_of(prove_draft(draft, "S390X").verdict); };
+  const std::string branch = "(CGRJ {c} (MOVDconst [-3]) y yes no) => ";
+  EXPECT_EQ(on_s390x(branch + "(CGIJ {c.ReverseComparison()} y [-3] yes no)"), "proved");
+  EXPECT_EQ(on_s390x(branch + "(CGIJ {c.Inverse()} y [-3] yes no)"), "refuted");
+  EXPECT_EQ(on_s390x("(SRDconst [8] x) => (RISBGZ x {s390x.NewRotateParams(8, 63, 56)})"), "proved");
+  EXPECT_EQ(on_s390x("(SRDconst [8] x) => (RISBGZ x {s390x.NewRotateParams(7, 63, 56)})"), "refuted");
+  EXPECT_NE(prove_draft("(MOVBZreg (RISBGZ x {r})) => (RISBGZ x {*r.OutMerge(0xff)})", "S390X").crash, "");
+}
+
 TEST(GoMachines, EveryMeaningIsWellFormed) {
   for (const std::string& set : debian_go().sets()) {
     const GoMachine& machine = debian_go().machine(set);

@@ -119,14 +119,18 @@ class Inquiry {
       (answer == Answer::Satisfiable ? can_match_ : match_is_open_) = true;
     }
     for (const Obligation& obligation : obligations) {
+      double allowed = seconds();
       if (obligation.failure_in_register != Term::None) {
         gives_register_ = true;
-        keeps_register_ = keeps_register_ && !scene.logic.is_true(obligation.failure_in_register) &&
-                          decide(formula(encoder, false, {obligation.failure_in_register}), seconds()).answer ==
-                              Answer::Unsatisfiable;
+        const Answer answer = !keeps_register_ || scene.logic.is_true(obligation.failure_in_register)
+                                  ? Answer::Satisfiable
+                                  : decide(formula(encoder, false, {obligation.failure_in_register}), allowed).answer;
+        keeps_register_ = answer == Answer::Unsatisfiable;
         if (keeps_register_) continue;
+        // What is too hard for the whole register is either much easier at the type's width, or as hard.
+        if (answer == Answer::Unknown) allowed = std::max(allowed / 10, brief_seconds);
       }
-      const Decision* decision = &decide(formula(encoder, false, {obligation.failure}), seconds());
+      const Decision* decision = &decide(formula(encoder, false, {obligation.failure}), allowed);
       if (decision->answer == Answer::Satisfiable && !scene.facts.empty()) {
         decision = &decide(formula(encoder, true, {obligation.failure}), seconds());
         contracts_.insert(scene.fact_contracts.begin(), scene.fact_contracts.end());
