@@ -6,7 +6,8 @@
 #include "oracle/smt/arithmetic/encoding.h"
 
 namespace assay {
-bool refute_by_arithmetic(const TermGraph& graph, std::span<const Term> conjuncts, const Budget& budget) {
+bool refute_by_arithmetic(const TermGraph& graph, std::span<const Term> conjuncts, const Budget& budget,
+                          size_t max_cases) {
   using namespace arithmetic;
   std::vector<std::pair<size_t, Term>> by_size;  // Small conditions first: they simplify the large ones.
   for (const Term conjunct : conjuncts) by_size.emplace_back(graph.reachable({&conjunct, 1}).size(), conjunct);
@@ -14,7 +15,7 @@ bool refute_by_arithmetic(const TermGraph& graph, std::span<const Term> conjunct
 
   Cases cases;
   do {
-    if (budget.spent()) return false;
+    if (budget.spent() || max_cases-- == 0) return false;
     try {
       Encoding encoding(graph, cases);
       if (std::ranges::all_of(by_size, [&](const auto& conjunct) { return encoding.is_true(conjunct.second); }))

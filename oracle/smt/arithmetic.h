@@ -7,6 +7,7 @@
 namespace assay {
 
 // True if the conjuncts cannot all hold; false says nothing. They reach no memory and no Query.
-bool refute_by_arithmetic(const TermGraph& graph, std::span<const Term> conjuncts, const Budget& budget);
+bool refute_by_arithmetic(const TermGraph& graph, std::span<const Term> conjuncts, const Budget& budget,
+                          size_t max_cases = SIZE_MAX);
 
 }  // namespace assay

@@ -1,7 +1,8 @@
-// The ladder for lemmas. Every limit in it is a count, but for a backstop on the polynomials.
+// The ladder for lemmas. Every limit in it is a count.
 #include "oracle/validate/lemmas/lemma_book.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "oracle/smt/arithmetic.h"
 #include "oracle/smt/sampling.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr size_t first_samples = 24, later_samples = 400, max_key_bytes = size_t{64} << 20;
 constexpr uint64_t small_diagram = 20'000, large_diagram = 400'000, cheap_exhaustion = 1 << 22;
-constexpr double backstop_seconds = 60;
+constexpr size_t max_arithmetic_cases = 48, max_arithmetic_nodes = 64;
 
 std::vector<Term> write_out(const Lemma& lemma, Logic& logic) {
   std::vector<Term> terms, conjuncts;
@@ -116,8 +117,8 @@ LemmaBook::Status LemmaBook::study(const Lemma& lemma) {
       sampler.size() << sampler.input_bits() <= cheap_exhaustion) {
     return entry.studied = sampler.try_everything() ? Status::False : Status::True;
   }
-  if (forms.has(TermKind::Multiply, TermKind::RemainderSigned) &&
-      refute_by_arithmetic(forms.source, forms.written, Budget(backstop_seconds))) {
+  if (forms.has(TermKind::Multiply, TermKind::RemainderSigned) && lemma.nodes.size() <= max_arithmetic_nodes &&
+      refute_by_arithmetic(forms.source, forms.written, Budget(HUGE_VAL), max_arithmetic_cases)) {
     return entry.studied = Status::True;
   }
   const BitAnswer answer = entry.is_too_large ? forms.by_bits(large_diagram) : BitAnswer::Inexact;

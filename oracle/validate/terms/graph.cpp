@@ -99,8 +99,10 @@ int32_t Graph::add_object(int64_t size, int64_t alignment, const Symbol* global,
 int32_t Graph::object_of(const Symbol* global) {
   const auto [entry, is_new] = globals_.try_emplace(global);
   if (is_new) {
-    const int64_t size = global->kind == SymbolKind::Function ? 0 : global->type->size(machine.word_size);
-    entry->second = add_object(size, global->type->alignment(machine.word_size), global, 0);
+    const Type type = global->type;
+    entry->second = global->kind == SymbolKind::Function
+                        ? add_object(0, 1, global, 0)
+                        : add_object(type->size(machine.word_size), type->alignment(machine.word_size), global, 0);
   }
   return entry->second;
 }
@@ -133,6 +135,8 @@ std::vector<Term> Graph::layout_facts(std::span<const Term> inputs) {
   for (const Term input : inputs) {
     if (object_at(input) < 0) continue;
     const Object object = objects[object_at(input)];
+    if (object.alignment > 1)
+      facts.push_back(equal(bits_at(input, 0, std::countr_zero(uint64_t(object.alignment))), 0));
     facts.push_back(at_most(word(guard_bytes), input));
     facts.push_back(at_most(input, word(-guard_bytes - object.size)));
     for (const Term other : inputs) {
