@@ -24,5 +24,5 @@ for target in pipeline allocator native ssa rules; do
   [[ $target != rules ]] || kind=rules
   cp "$program" "$OUT/$target"
   (cd "$source/corpus/seeds" && cmake -E tar cf "$OUT/${target}_seed_corpus.zip" --format=zip ./*."$kind")
-  printf '[libfuzzer]\nmax_len = 16384\n' >"$OUT/$target.options"
+  printf '[libfuzzer]\nmax_len = 16384\nentropic = 0\n' >"$OUT/$target.options"
 done

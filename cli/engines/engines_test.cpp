@@ -35,8 +35,8 @@ TEST_P(EachEngine, CatchesAWrongRuleThatTheSeedsMiss) {
 }
 
 TEST_P(EachEngine, GrowsACorpusThatIsCheckedOnEveryTarget) {
-  const json report = fuzz("--fuzz-target native --count 300 --out job", 0);
-  EXPECT_GE(report["engine"]["executions"], 300);
+  const json report = fuzz("--fuzz-target native --count 800 --out job", 0);
+  EXPECT_GE(report["engine"]["executions"], 800);
   EXPECT_GT(report["engine"]["corpus"], std::stoi(shell("ls corpus/seeds/*.ssa | wc -l").out) + 10);
   EXPECT_EQ(report["engine"]["corpus"], std::stoi(shell("ls job/corpus/native | wc -l").out));
   ASSERT_EQ(report["targets"].size(), 6U);
@@ -51,25 +51,26 @@ TEST_P(EachEngine, RunsTheParsers) {
   }
 }
 
-// libFuzzer ends the program at an allocation past its limit, which here is low enough for a long comment to pass.
+// With so small a stack, the parser overflows it well before its limit on nesting.
 TEST_F(Engines, ADeathIsAFindingThatIsShrunkAndReplayed) {
   write("set-up", R"sh(
-    mkdir -p strict job/corpus/ssa
-    printf '#!/bin/sh\nexec %s/libexec/assay/libfuzzer "$@" -malloc_limit_mb=1\n' "$ASSAY_TEST_BIN" >strict/libfuzzer
+    mkdir -p strict job/corpus/rules
+    printf '#!/bin/sh\nulimit -s 64\nexec %s/libexec/assay/libfuzzer "$@"\n' "$ASSAY_TEST_BIN" >strict/libfuzzer
     chmod +x strict/libfuzzer
-    (echo 'var a int'; echo "var b [40000]int8 = [40000]int8{$(yes 1, | head -20000 | tr -d '\n')}") >job/corpus/ssa/big
+    echo '(Neg64 (Neg64 x)) => x' >job/corpus/rules/deep
+    echo "(Add64 x y) => $(printf '(Neg64 %.0s' {1..190})x$(printf ')%.0s' {1..190})" >>job/corpus/rules/deep
   )sh");
   ASSERT_EQ(shell("bash set-up").status, 0);
-  const Result result = shell(
-      "ASSAY_ENGINES=strict assay fuzz --engine libfuzzer --fuzz-target ssa --size 200 --count 1 --out job --json");
+  const Result result =
+      shell("ASSAY_ENGINES=strict assay fuzz --engine libfuzzer --fuzz-target rules --count 1 --out job --json");
   ASSERT_EQ(result.status, 1) << result.error;
   const json finding = json::parse(result.out)["findings"].at(0);
   EXPECT_EQ(finding["kind"], "crash");
-  EXPECT_EQ(finding["detail"], "libFuzzer: out-of-memory");
-  EXPECT_TRUE(read(finding["case"]).starts_with("var b"));
-  EXPECT_NE(shell(finding["replay"]).error.find("out-of-memory"), std::string::npos);
+  EXPECT_NE(finding["detail"].get<std::string>().find("stack-overflow"), std::string::npos);
+  EXPECT_TRUE(read(finding["case"]).starts_with("(Add64"));
+  EXPECT_NE(shell(finding["replay"]).error.find("stack-overflow"), std::string::npos);
   EXPECT_EQ(shell("assay report job").status, 1);
-  EXPECT_EQ(shell("sed -i s/-malloc_limit_mb=1// strict/libfuzzer && assay report job").status, 0);
+  EXPECT_EQ(shell("sed -i /ulimit/d strict/libfuzzer && assay report job").status, 0);
 }
 
 TEST_F(Engines, RefusesWhatItCannotDo) {

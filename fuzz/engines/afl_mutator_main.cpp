@@ -13,7 +13,8 @@
 namespace assay {
 namespace {
 
-constexpr int trim_steps = 4;  // Each costs a run, for every input that is kept.
+constexpr uint32_t mutations_per_visit = 64;  // By default AFL++ stays with one input for seconds.
+constexpr int trim_steps = 4;                 // Each costs a run, for every input that is kept.
 
 [[noreturn]] void give_up(const char* cause) {
   std::fprintf(stderr, "assay: %s\n", cause);
@@ -95,6 +96,10 @@ MutatorProcess* afl_custom_init(void* /*afl*/, unsigned seed) {
 }
 
 void afl_custom_deinit(MutatorProcess* process) { delete process; }
+
+uint32_t afl_custom_fuzz_count(MutatorProcess* /*process*/, const uint8_t* /*data*/, size_t /*size*/) {
+  return assay::mutations_per_visit;
+}
 
 size_t afl_custom_fuzz(MutatorProcess* process, const uint8_t* data, size_t size, uint8_t** out, const uint8_t* other,
                        size_t other_size, size_t limit) {

@@ -9,17 +9,11 @@ if(ASSAY_AFL_FOLDER)
 endif()
 
 if(ASSAY_ENGINES_ONLY)
-  # What the programs need of oracle and fuzz, which is nothing that asks a solver or writes a report.
+  # What the programs need of oracle and fuzz, none of which includes Z3.
   file(GLOB sources CONFIGURE_DEPENDS oracle/interp/*.cpp oracle/validate/allocation*.cpp fuzz/exec/*.cpp fuzz/gen/*.cpp
        fuzz/reduce/*.cpp fuzz/engines/*.cpp fuzz/campaign/checker.cpp fuzz/campaign/rewritten_runs.cpp
        fuzz/campaign/scrutiny.cpp fuzz/campaign/subject.cpp)
   list(FILTER sources EXCLUDE REGEX "_(test|main)\\.cpp$")
-  foreach(source IN LISTS sources)
-    file(STRINGS ${source} solver REGEX "^#include \"oracle/(prove|smt)/")
-    if(solver)
-      list(REMOVE_ITEM sources ${source})
-    endif()
-  endforeach()
   add_library(assay_fuzz STATIC ${sources})
   target_link_libraries(assay_fuzz PUBLIC assay::backend)
   include(fuzz/exec/guest/guests.cmake)

@@ -53,17 +53,11 @@ class EngineCampaign {
     const size_t adopted = triage_->size();
     has_enough_ = [this, adopted] { return triage_->size() > adopted && (run_.campaign.stop_on_finding || is_over()); };
 
-    job(0).screen_corpus();
-    const unsigned jobs = run_.campaign.jobs;
-    const uint64_t count = programs_in(run_.settings.shard, run_.campaign.count);
-    std::atomic<uint64_t> executions = 0;
-    running_ = jobs;
-    const auto work = [&](unsigned thread) {
-      if (thread == 0) return watch();
-      executions += job(thread - 1).run(programs_in({thread - 1, jobs}, count));
-      --running_;
-    };
-    run_threads(jobs + 1, work, [&] { abandoned_ = true; });
+    // An engine's program could not even start with a compiler that fails on the runtime.
+    const bool is_broken =
+        std::ranges::any_of(subjects_, [](const Subject& s) { return s.broken_routine.has_value(); });
+    if (is_broken) check_corpus(true);
+    const uint64_t executions = is_broken ? 0 : run_jobs();
     fs::remove_all(scratch_);
 
     CheckReport report = counts_;
@@ -82,6 +76,21 @@ class EngineCampaign {
   }
 
  private:
+  uint64_t run_jobs() {
+    job(0).screen_corpus();
+    const unsigned jobs = run_.campaign.jobs;
+    const uint64_t count = programs_in(run_.settings.shard, run_.campaign.count);
+    std::atomic<uint64_t> executions = 0;
+    running_ = jobs;
+    const auto work = [&](unsigned thread) {
+      if (thread == 0) return watch();
+      executions += job(thread - 1).run(programs_in({thread - 1, jobs}, count));
+      --running_;
+    };
+    run_threads(jobs + 1, work, [&] { abandoned_ = true; });
+    return executions;
+  }
+
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
 
   bool is_over() const {

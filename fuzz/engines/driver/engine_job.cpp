@@ -54,7 +54,8 @@ bool take_deaths(const EngineJob& job, const fs::path& artifacts, const std::str
   return !files.empty();
 }
 
-// With a count of 0, it only runs the corpus.
+// With a count of 0, it only runs the corpus. The entropic schedule is off: with so many features, it takes half the
+// time.
 uint64_t run_libfuzzer(const EngineJob& job, uint64_t count) {
   const fs::path artifacts = job.scratch / fmt::format("artifacts{}", job.number);
   fs::create_directories(artifacts);
@@ -62,13 +63,14 @@ uint64_t run_libfuzzer(const EngineJob& job, uint64_t count) {
   uint64_t done = 0;
   do {
     const uint64_t runs = std::min<uint64_t>(count - done, INT32_MAX);
-    const CommandResult result = supervise(
-        job,
-        {engine_folder() / "libfuzzer", fmt::format("-seed={}", random.between(1, INT32_MAX)),
-         fmt::format("-runs={}", runs), fmt::format("-max_len={}", job.settings.max_input_bytes()),
-         fmt::format("-timeout={}", hang_seconds), fmt::format("-report_slow_units={}", 2 * hang_seconds),
-         "-print_final_stats=1", "-print_funcs=0", "-artifact_prefix=" + artifacts.native() + "/", job.corpus},
-        {});
+    const CommandResult result =
+        supervise(job,
+                  {engine_folder() / "libfuzzer", fmt::format("-seed={}", random.between(1, INT32_MAX)),
+                   fmt::format("-runs={}", runs), fmt::format("-max_len={}", job.settings.max_input_bytes()),
+                   fmt::format("-timeout={}", hang_seconds), fmt::format("-report_slow_units={}", 2 * hang_seconds),
+                   "-entropic=0", "-print_final_stats=1", "-print_funcs=0",
+                   "-artifact_prefix=" + artifacts.native() + "/", job.corpus},
+                  {});
     done += number_after("stat::number_of_executed_units", result.output) * (count != 0);
     if (take_deaths(job, artifacts, result.output)) continue;
     if (!result.succeeded && !job.should_stop()) fail("libFuzzer", result);

@@ -11,7 +11,6 @@
 
 #include "backend/source/output.h"
 #include "fuzz/campaign/replay_command.h"
-#include "fuzz/engines/mutator.h"
 #include "fuzz/engines/program.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
@@ -38,6 +37,7 @@ std::string last_line_after(std::string_view marker, const std::string& log) {
 // A failure's own words come before its particulars; a sanitizer's are mixed with paths and numbers.
 std::string gist_of(const std::string& failure, const std::string& summary) {
   if (!failure.empty()) return failure.substr(0, failure.find(':'));
+  if (summary.find("stack-overflow") != std::string::npos) return "stack overflow";  // Where is a matter of chance.
   std::vector<std::string> words = absl::StrSplit(summary, ' ', absl::SkipEmpty());
   std::erase_if(
       words, [](const std::string& word) { return word.find('/') != std::string::npos || std::isdigit(word[0]) != 0; });
@@ -83,6 +83,23 @@ size_t values_in(const std::string& text) {
   return program != nullptr ? count_values(*program) : 0;
 }
 
+// In runs of half the lines, then a quarter, and so on.
+void drop_lines(const std::string& text, const std::function<bool(const std::string&)>& still_fails) {
+  std::vector<std::string> lines = absl::StrSplit(text, '\n');
+  int replays = 0;
+  for (std::ptrdiff_t run = std::ssize(lines) / 2; run != 0; run /= 2) {
+    for (std::ptrdiff_t first = 0; first + run <= std::ssize(lines) && replays++ < max_replays;) {
+      std::vector<std::string> rest = lines;
+      rest.erase(rest.begin() + first, rest.begin() + first + run);
+      if (still_fails(absl::StrJoin(rest, "\n"))) {
+        lines = std::move(rest);
+      } else {
+        first += run;
+      }
+    }
+  }
+}
+
 void shrink(Finding& finding, EngineSettings settings) {
   if (finding.kind == Finding::Kind::Hang) return;  // Each step would take as long as the limit.
   if (!finding.target.empty()) settings.targets = {finding.target};
@@ -103,10 +120,7 @@ void shrink(Finding& finding, EngineSettings settings) {
     finding.values = values_in(finding.case_text);
     return;
   }
-  const std::unique_ptr<Mutator> mutator = make_text_mutator();
-  const auto lines = std::ranges::count(finding.case_text, '\n');
-  for (int seed = 0; seed < std::min<int64_t>(max_replays, 4 * lines); ++seed)
-    fails_alike(mutator->trim(finding.case_text, seed));
+  drop_lines(finding.case_text, fails_alike);
 }
 
 }  // namespace
