@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "backend/lang/term_arithmetic.h"
 #include "oracle/smt/linear.h"
 
 namespace assay {
@@ -32,6 +33,14 @@ class BitTracer {
     return LinearSum(logic_, index_width).add(index).add(by, subtract ? ~uint64_t{0} : 1).to_term();
   }
 
+  // The n of 1<<n - 1, or None.
+  Term ones_in_mask(const TermNode& sum) const {
+    const TermNode& power = logic_[sum.operands()[0]];
+    const bool is_mask = sum.width <= 64 && power.kind == ShiftLeft && logic_.is_constant(power.operands()[0], 1) &&
+                         logic_.is_constant(sum.operands()[1], sum.kind == Add ? low_bits(sum.width) : 1);
+    return is_mask ? power.operands()[1] : Term::None;
+  }
+
   Term trace_shift(const TermNode& node, Term index) {
     const Term x = node.operands()[0], count = node.operands()[1];
     unknown_shifts += !logic_.is_constant(count);
@@ -47,6 +56,9 @@ class BitTracer {
     constexpr size_t most_bits = 2000;
     const TermNode node = logic_[term];
     const auto [x, y, z, unused] = node.operand_storage;
+    if (node.kind == Constant && node.width <= 64 && (node.immediate & (node.immediate + 1)) == 0) {
+      return logic_.below(index, std::popcount(node.immediate));
+    }
     if (bits_.size() > most_bits || node.width < 8) return pick(term, index);
     switch (node.kind) {
       case Not: return logic_.negation(bit(x, index));
@@ -72,6 +84,14 @@ class BitTracer {
         const Term inside = logic_.below(index, logic_.width(y));
         return logic_.select(inside, bit(y, index), high);
       }
+      case Add:
+      case Subtract:
+        if (const Term count = ones_in_mask(node); count != Term::None) {
+          ++unknown_shifts;
+          return logic_.either(logic_.negation(logic_.below(count, node.width)),
+                               logic_.below(index, logic_.fit(count, index_width)));
+        }
+        break;
       case RotateLeft:
         if (!std::has_single_bit(node.width)) break;
         [[fallthrough]];

@@ -171,6 +171,8 @@ Term simplify(Logic& logic, const TermNode& node, std::span<const Term> operands
       return logic.make(node.kind, node.width, {std::min(a, b), signed_factor, with_sign(logic, operands[2], false)});
     }
     case FloatEqual: return simplify_float_equal(logic, x, y);
+    case SignedToFloat:
+      return logic[x].kind == SignExtend ? logic.make(SignedToFloat, node.width, {logic[x].operands()[0]}) : Term::None;
     default: return Term::None;
   }
 }

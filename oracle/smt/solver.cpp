@@ -15,6 +15,8 @@
 #include "oracle/smt/formula.h"
 #include "oracle/smt/linear_integers.h"
 #include "oracle/smt/one_bit.h"
+#include "oracle/smt/opaque_products.h"
+#include "oracle/smt/ring.h"
 #include "oracle/smt/sampling.h"
 #include "oracle/smt/simplify.h"
 #include "oracle/smt/z3_formula.h"
@@ -92,7 +94,18 @@ class Ladder {
     Sampler sampler(logic_, conjuncts);
     Latest latest;
     if (latest.settle(test(sampler, survey, first_samples, cheap_exhaustion))) return latest.decision;
+    if (refute_in_ring(logic_, conjuncts)) return refuted("ring");
+    // Even a glance at a multiplier costs as much as thousands of runs.
+    if (survey.nonlinear && depth == 0 && latest.settle(test(sampler, survey, later_samples / 4, cheap_exhaustion)))
+      return latest.decision;
     if (survey.nonlinear && refute_by_arithmetic(logic_, conjuncts, budget.share(0.3))) return refuted("arithmetic");
+    if (survey.nonlinear && !survey.floats && depth == 0) {
+      const std::vector<Term> weaker = with_opaque_products(logic_, conjuncts);
+      if (!weaker.empty() &&
+          Z3Formula(z3_, logic_, weaker).check(budget.part(glance_seconds)).answer == Answer::Unsatisfiable) {
+        return refuted("opaque products");
+      }
+    }
 
     // Each encoding that fits gets a glance, and later a longer look: the one that suits usually ends at once.
     const std::vector<Term> at_one_bit = compare_at_one_bit(logic_, conjuncts);

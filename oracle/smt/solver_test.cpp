@@ -9,7 +9,9 @@
 #include "oracle/smt/linear_integers.h"
 #include "oracle/smt/memory.h"
 #include "oracle/smt/one_bit.h"
+#include "oracle/smt/opaque_products.h"
 #include "oracle/smt/random_terms_test.h"
+#include "oracle/smt/ring.h"
 
 namespace assay {
 namespace {
@@ -104,6 +106,21 @@ TEST(Solver, WordsDifferJustWhenSomeBitDoes) {
   EXPECT_GT(traced, 300);
 }
 
+TEST(Solver, NeitherTheRingNorOpaqueProductsRefuteWhatHasAModel) {
+  Z3Context z3;
+  unsigned hidden = 0;
+  for (uint64_t seed = 0; seed < 2000; ++seed) {
+    RandomTerms terms(seed, sums);
+    const std::vector<Term> conjuncts = terms.true_conjuncts(6, 4);
+    ASSERT_FALSE(refute_in_ring(terms.logic, conjuncts)) << "seed " << seed;
+    std::vector<Term> weaker = with_opaque_products(terms.logic, conjuncts);
+    if (weaker.empty() || ++hidden > 60) continue;
+    confine_inputs(terms, weaker);
+    ASSERT_NE(Z3Formula(z3, terms.logic, weaker).check(Budget(0.05)).answer, Answer::Unsatisfiable) << "seed " << seed;
+  }
+  EXPECT_GT(hidden, 60);
+}
+
 class Rungs : public testing::Test {
  protected:
   Decision decide(std::vector<Term> conjuncts, const Budget& budget = Budget(20)) {
@@ -155,6 +172,54 @@ TEST_F(Rungs, FindsAllOfFewValues) {
   EXPECT_EQ(count({logic.below(x, 1000), logic.below(number(9), x)}), 990);
   EXPECT_EQ(count({logic.equal(logic.fit(x, 52), 0)}), 4096);
   EXPECT_EQ(count({logic.below(x, y)}), -1);
+}
+
+// x*y is (x + 2x) << log(y/3) only if y is a multiple of 3, and a third of it is a power of two.
+TEST_F(Rungs, TheRingNeedsEachFactAboutAMultiplier) {
+  const Term third = logic.binary(DivideSigned, y, number(3));
+  const Term logarithm = logic.subtract(number(63), logic.unary(LeadingZeros, third));
+  const auto is_wrong = [&](uint64_t step, Term count) {
+    const Term sum = logic.add(x, logic.binary(ShiftLeft, x, number(step)));
+    return logic.differ(logic.binary(Multiply, x, y), logic.binary(ShiftLeft, sum, count));
+  };
+  const std::vector<Term> facts{logic.equal(logic.binary(RemainderSigned, y, number(3)), 0),
+                                logic.binary(LessSigned, number(0), third),
+                                logic.equal(logic.both(third, logic.subtract(third, number(1))), 0)};
+  const auto refutes = [&](Term goal, size_t left_out) {
+    std::vector<Term> conjuncts{goal};
+    for (size_t i = 0; i < facts.size(); ++i) {
+      if (i != left_out) conjuncts.push_back(facts[i]);
+    }
+    return refute_in_ring(logic, conjuncts);
+  };
+  EXPECT_TRUE(refutes(is_wrong(1, logarithm), facts.size()));
+  EXPECT_FALSE(refutes(is_wrong(2, logarithm), facts.size()));
+  EXPECT_FALSE(refutes(is_wrong(1, logic.both(logarithm, number(31))), facts.size()));
+  for (size_t i = 0; i < facts.size(); ++i) EXPECT_FALSE(refutes(is_wrong(1, logarithm), i)) << i;
+}
+
+TEST_F(Rungs, ProductsOfEqualFactorsAreEqual) {
+  std::vector<Term> conjuncts{logic.differ(logic.binary(Multiply, x, y), logic.binary(Multiply, z, x)),
+                              logic.at_most(y, z)};
+  Z3Context z3;
+  const auto answer = [&] {
+    return Z3Formula(z3, logic, with_opaque_products(logic, conjuncts)).check(Budget(20)).answer;
+  };
+  EXPECT_EQ(answer(), Answer::Satisfiable);
+  conjuncts.push_back(logic.at_most(z, y));
+  EXPECT_EQ(answer(), Answer::Unsatisfiable);
+}
+
+TEST_F(Rungs, AMaskOfAnyLengthIsTraced) {
+  const Term mask = logic.subtract(logic.binary(ShiftLeft, number(1), n), number(1));
+  const Term differs = logic.differ(logic.both(x, mask), number(0xff));
+  const std::vector<Term> conjuncts = compare_at_one_bit(logic, {&differs, 1});
+  for (const uint64_t length : {0, 1, 8, 9, 63, 64, 1024}) {
+    for (uint64_t bit = 0; bit < 64; ++bit) {
+      const Model model{.values = {{x, ~uint64_t{0}}, {n, length}, {logic[conjuncts[0]].operands()[0], bit}}};
+      EXPECT_EQ(Replay(logic, model, false).holds(conjuncts), (bit < length) != (bit < 8)) << length << " " << bit;
+    }
+  }
 }
 
 TEST_F(Rungs, GivesUpInTime) {
