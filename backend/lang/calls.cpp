@@ -50,6 +50,19 @@ Datum Executor::call(const Node& node) {
   return invoke(function, arguments, node.at, &node);
 }
 
+// A helper of Go's that walks down the graph is followed for two levels. Below those, its answer is unknown.
+bool Executor::recurs_without_bound(std::span<const Datum> arguments) const {
+  unsigned levels = 0;
+  for (const Frame* frame = frame_.caller; frame != nullptr; frame = frame->caller) {
+    levels += frame_.function != nullptr && frame->function == frame_.function;
+  }
+  return levels >= 2 &&
+         std::ranges::any_of(arguments, [](const Datum& argument) { return argument.is(Sort::Handle); }) &&
+         std::ranges::all_of(arguments, [&](const Datum& argument) {
+           return argument.term != Term::None && !graph_->is_constant(argument.term);
+         });
+}
+
 Datum Executor::invoke(const Datum& function, std::span<const Datum> arguments, const char* at, const Node* site) {
   if (!function.is(Sort::Function)) fail(at, "expected a function");
   const bool is_literal = function.pending != TokenKind::End;
@@ -58,6 +71,8 @@ Datum Executor::invoke(const Datum& function, std::span<const Datum> arguments, 
   const Frame caller = enter();
   frame_.is_own = is_literal ? caller.is_own : declaration->origin != Origin::Foreign;
   frame_.import = is_literal ? caller.import : declaration->import;
+  frame_.function = declaration;
+  frame_.caller = &caller;
   if (is_literal) {
     // A literal is never returned or stored, so the variables around it are still on the stack.
     const auto range = static_cast<uint64_t>(function.constant.small);
@@ -77,10 +92,11 @@ Datum Executor::invoke(const Datum& function, std::span<const Datum> arguments, 
   }
 
   std::span<const Datum> results;
-  if (node.c != nullptr) {
+  const bool is_cut_off = !frame_.is_own && result_types.size() == 1 && recurs_without_bound(arguments);
+  if (node.c != nullptr && !is_cut_off) {
     frame_.result_names = node.b != nullptr && !node.b->text.empty() ? node.b : nullptr;
     results = run(*node.c, result_types);
-  } else if (declaration->origin == Origin::Host && result_types.size() == 1) {
+  } else if (is_cut_off || (declaration->origin == Origin::Host && result_types.size() == 1)) {
     const std::span<Datum> operands = allocate<Datum>(locals_.size() - first_parameter);
     for (size_t i = 0; i < operands.size(); ++i) operands[i] = locals_[first_parameter + i].value;
     const Datum answer = query(declaration->name, operands, result_types[0], at);

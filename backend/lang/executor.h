@@ -97,6 +97,8 @@ class Executor {
     bool is_call = false;
     bool is_own = false;      // The code is Assay's.
     std::string_view import;  // The imported package that the code is in.
+    const Declaration* function = nullptr;
+    const Frame* caller = nullptr;
     const Node* result_names = nullptr;
     size_t first_result = 0;  // Among the locals, if results are named.
     std::span<const GoType* const> result_types;
@@ -166,6 +168,7 @@ class Executor {
   Datum invoke(const Datum& function, std::span<const Datum> arguments, const char* at, const Node* site = nullptr);
   void bind_type_parameters(const Node& function, std::span<const Datum> given, std::span<const Datum> arguments,
                             const char* at);
+  bool recurs_without_bound(std::span<const Datum> arguments) const;
   void bind_parameters(const Node& function, std::span<const Datum> arguments, bool spread, const char* at);
   Frame enter();
   void leave(const Frame& caller);

@@ -68,8 +68,10 @@ void read_setting(Scanner& in, int release, GoMachine& machine) {
     }
   } else if (in.accept_word("reload")) {
     machine.reloads_with_zeros = choose_word(in, "zero", "typed");
+  } else if (in.accept_word("floats")) {
+    machine.wide_floats = choose_word(in, "wide", "exact");
   } else {
-    in.fail_expecting("arch, extends, shares, helpers, bools or reload");
+    in.fail_expecting("arch, extends, shares, helpers, bools, reload or floats");
   }
   in.expect_line_end();
 }

@@ -13,6 +13,7 @@ struct GoMachine {
   std::vector<Machine> variants;  // One for each GOARCH. None for `generic`, and for a machine with no folder.
   bool whole_bools = false;
   bool reloads_with_zeros = false;
+  bool wide_floats = false;
   std::vector<std::string_view> helper_paths;  // From the top of the tree.
   // In each list, a later file hides an earlier one.
   std::vector<SourceFile> op_files, host_files, assumption_files;

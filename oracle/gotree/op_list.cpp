@@ -154,7 +154,10 @@ std::string ListedOp::difference_from(const OpInfo& op) const {
   if (op.name == "NilCheck" && op.results.empty() && default_type.empty()) return "gives its argument";
   if (default_type == "typ.Mem" && op.results != std::vector{Operand::Mem}) return "gives memory";
   const bool gives_pair = default_type.starts_with("types.NewTuple");
-  if (op.structure == Structure::None && !default_type.empty() && gives_pair != (op.results.size() == 2)) {
+  // Some atomic loads are listed with the type of their first result.
+  const bool is_atomic = op.results.size() == 2 && op.results[1] == Operand::Mem;
+  if (op.structure == Structure::None && !is_atomic && !default_type.empty() &&
+      gives_pair != (op.results.size() == 2)) {
     return gives_pair ? "gives two results" : "gives one result";
   }
   return "";

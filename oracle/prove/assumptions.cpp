@@ -42,7 +42,7 @@ Assumptions::Assumptions(GoTree& tree, std::string_view set) : tree_(tree), set_
       throw InputError(entry.position, "the entry must have a condition to prove its rules under");
     }
     if (!entry.is_convention) continue;
-    entry.test = with_condition("(Copy x) => x", entry.given, entry.position);
+    entry.test = with_condition("(Phi ___) => (Phi)", entry.given, entry.position);
     if (!entry.test.unsupported.empty()) throw InputError(entry.position, "cannot use " + entry.test.unsupported);
   }
 }
@@ -108,12 +108,9 @@ void Assumptions::add_conventions(const Rule& rule, Premise& premise) const {
     const std::vector<unsigned> nodes = concerned_nodes(entry, rule);
     if (!nodes.empty()) premise.conventions.emplace_back(entry.statement);
     for (const unsigned node : nodes) {
-      // The test's node 0 is this one, and its node 1 this one's first argument.
       const auto move_input = [&](const TermNode& term, std::span<const Term>) {
         if (term.kind != TermKind::Input) return Term::None;
-        constexpr unsigned stride = match_input(1, MatchField::Value);
-        const unsigned place = term.immediate < stride ? node : rule.match[node].args.at(0);
-        return graph.input(64, match_input(place, static_cast<MatchField>(term.immediate % stride)));
+        return graph.input(64, match_input(node, static_cast<MatchField>(term.immediate)));
       };
       std::ranges::copy(graph.import(entry.test.graph, entry.test.conditions, move_input),
                         std::back_inserter(premise.rule.conditions));

@@ -12,12 +12,16 @@
 namespace assay {
 namespace {
 
+// Earlier rules are dear to reason about. Where conventions may help, those are tried first, and shadowing only once.
+enum class Attempt : uint8_t { Plain, BeforeConventions, UnderPremise };
+
 Examination examine(Prover& prover, const Rule& rule, const Theory& theory, std::string_view name,
-                    std::span<const Cover> covers) {
-  Examination examination{prover.prove(rule, theory, name, covers)};
+                    std::span<const Cover> covers, Attempt attempt) {
+  Examination examination{
+      prover.prove(rule, theory, name, attempt == Attempt::BeforeConventions ? covers.first(0) : covers)};
   const Verdict verdict = examination.proof.verdict;
-  if (covers.empty() || verdict == Verdict::Vacuous || verdict == Verdict::Unsupported ||
-      !prover.is_shadowed(rule, theory, covers)) {
+  if (covers.empty() || attempt == Attempt::UnderPremise || verdict == Verdict::Vacuous ||
+      verdict == Verdict::Unsupported || !prover.is_shadowed(rule, theory, covers)) {
     return examination;
   }
   // Leave out each cover that the others can do without.
@@ -57,13 +61,15 @@ class RuleExaminer {
   void fill(RuleReport& report, const RuleGroup& group) {
     const Theory& theory = *group.theory;
     const std::vector<Cover> covers = earlier_covers(*report.rule, group);
-    Examination examination = recall(*report.rule, theory, report.name, covers);
+    const auto premises = group.premises.find(report.rule - group.rules.data());
+    const bool has_conventions = premises != group.premises.end() && premises->second.front().facts.empty();
+    Examination examination = recall(*report.rule, theory, report.name, covers,
+                                     has_conventions ? Attempt::BeforeConventions : Attempt::Plain);
     report.proof = std::move(examination.proof);
     for (const uint32_t cover : examination.shadowing_covers) {
       const uint32_t line = covers[cover].rule->position.line;
       if (std::ranges::count(report.shadowed_by, line) == 0) report.shadowed_by.push_back(line);
     }
-    const auto premises = group.premises.find(report.rule - group.rules.data());
     if (premises == group.premises.end()) return;
     for (const Premise& premise : premises->second) {
       if (report.proof.verdict != Verdict::Refuted && report.proof.verdict != Verdict::Unknown) break;
@@ -73,16 +79,21 @@ class RuleExaminer {
         conventions.used_bits = premise.used_bits;
         narrowed = &narrowed_.emplace_back(theory.ops, theory.machines, conventions);
       }
-      report.proof = given_premise(std::move(report.proof), premise,
-                                   recall(premise.rule, *narrowed, report.name + ".premise", covers).proof);
+      report.proof =
+          given_premise(std::move(report.proof), premise,
+                        recall(premise.rule, *narrowed, report.name + ".premise", covers, Attempt::UnderPremise).proof);
     }
   }
 
  private:
-  Examination recall(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers) {
-    const std::string key = cache_ != nullptr && rule.unsupported.empty() ? cache_->key(rule, theory, covers) : "";
+  Examination recall(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers,
+                     Attempt attempt) {
+    const std::string key =
+        cache_ != nullptr && rule.unsupported.empty()
+            ? digest(fmt::format("{} {}", cache_->key(rule, theory, covers), static_cast<int>(attempt)))
+            : "";
     if (std::optional<Examination> known = key.empty() ? std::nullopt : cache_->find(key)) return std::move(*known);
-    Examination examination = examine(prover_, rule, theory, name, covers);
+    Examination examination = examine(prover_, rule, theory, name, covers, attempt);
     if (!key.empty()) cache_->store(key, examination);
     return examination;
   }

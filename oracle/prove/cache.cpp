@@ -100,9 +100,9 @@ std::string ProofCache::describe(const Rule& rule, const Theory& theory) {
 
 std::string ProofCache::key(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {
   const Conventions& conventions = theory.conventions;
-  std::string text = fmt::format("{}\n{} {} {} {} {} {} {}\n", versions_, static_cast<int>(conventions.values),
+  std::string text = fmt::format("{}\n{} {} {} {} {} {} {} {}\n", versions_, static_cast<int>(conventions.values),
                                  conventions.decomposed, conventions.lowering, conventions.go, conventions.whole_bools,
-                                 conventions.reloads_with_zeros, conventions.used_bits);
+                                 conventions.reloads_with_zeros, conventions.wide_floats, conventions.used_bits);
   for (const Op op : theory.ops.find(flags_comparison)) text += op_digest(op, theory);
   text += describe_machines(theory) + describe(rule, theory);
   for (const Cover& cover : covers) text += describe(*cover.rule, theory) + describe_numbers(cover.nodes);

@@ -142,8 +142,29 @@ Datum Encoder::evaluate_opaque(const Application& value, std::span<const Datum> 
 }
 
 Datum Encoder::result_as_seen(size_t index, Term use) {
-  return rule.result[index].kind == ResultNode::Kind::New ? data.disturb(result_values[index], use)
-                                                          : result_values[index];
+  const ResultNode& node = rule.result[index];
+  const bool may_be_spilled =
+      node.kind == ResultNode::Kind::New && !(scene.conventions.go && scene.theory.ops[node.op].rematerialize);
+  return may_be_spilled ? data.disturb(result_values[index], use) : result_values[index];
+}
+
+// Products and chains of sums are compared as polynomials, which have no room for a spill that may cut one short.
+void Encoder::settle_widths_of_arithmetic(Cell type) {
+  if (match.value(0).form != Form::Bits) return;
+  const Term root = match.value(0).term;
+  unsigned weight = 0;
+  for (const Term term : logic_.reachable({&root, 1})) {
+    const TermKind kind = logic_[term].kind;
+    weight += kind == TermKind::Multiply ? 2 : kind == TermKind::Add || kind == TermKind::Subtract;
+  }
+  if (weight < 2) return;
+  std::vector<Cell> spilled{type};
+  for (Node node = 0; node < rule.match.size(); ++node) {
+    if (match.op(node) != Op::Invalid && (node == 0 || reuses_inner_value_)) spilled.push_back(match.type(node));
+  }
+  for (const Cell each : spilled) {
+    if (types.is_within(each, sorts::integral)) data.scalar_width(each);
+  }
 }
 
 Datum Encoder::evaluate_new(size_t index) {
@@ -164,6 +185,7 @@ Datum Encoder::evaluate_new(size_t index) {
     value.argument_types.push_back(arguments.back().type);
   }
   typing.check(value);
+  if (has_open_inner_type_ && scene.conventions.is_go_machine()) settle_widths_of_arithmetic(value.type);
   if (info.structure == Structure::Phi &&
       (match.op(0) != Op::Phi || match.has_more_arguments(0) || match.arguments(0).size() != arguments.size())) {
     throw Unmodelled{"a new phi that does not take the place of one with as many arguments"};

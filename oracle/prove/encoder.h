@@ -48,6 +48,7 @@ class Encoder {
   void note_objects();
   void note_offsets();
   Cell new_value_type(const ResultNode& node, const Application& value);
+  void settle_widths_of_arithmetic(Cell type);
   Datum evaluate_new(size_t index);
   Datum evaluate_opaque(const Application& value, std::span<const Datum> arguments);
   Datum result_as_seen(size_t index, Term use);

@@ -99,7 +99,8 @@ RuleGroup go_group(GoTree& tree, std::string_view set, const SourceFile* draft) 
                                              .decomposed = true,
                                              .go = true,
                                              .whole_bools = machine.whole_bools,
-                                             .reloads_with_zeros = machine.reloads_with_zeros});
+                                             .reloads_with_zeros = machine.reloads_with_zeros,
+                                             .wide_floats = machine.wide_floats});
   }
   if (set.starts_with("simd") || group.theory->machines.empty()) {
     for (Rule& rule : group.rules) rule.unsupported = fmt::format("the ops of {}, which have no meanings", set);

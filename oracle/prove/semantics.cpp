@@ -46,6 +46,9 @@ Datum Semantics::apply(const Application& value, std::span<const Datum> argument
         {value.op, "needs a bool that is 0 or 1", data_.is_valid_bool(data_.bits(arguments[i], data_.bool_width()))});
   }
   require_invariants(value, arguments, effects);
+  if (scene_.conventions.wide_floats && (info.structure == Structure::None || value.op == Op::Copy)) {
+    return apply_to_wide_floats(value, arguments, effects);
+  }
   if (info.structure == Structure::None) return apply_meaning(value, arguments, effects);
   Datum result = apply_structure(value, arguments, effects);
   result.type = value.type;

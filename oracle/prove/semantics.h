@@ -52,6 +52,7 @@ class Semantics {
   Term matched_address(const Application& value, Term address);
   Term meaning_input(const Application& value, std::span<const Datum> arguments, const TermNode& input);
   Datum apply_meaning(const Application& value, std::span<const Datum> arguments, Effects& effects);
+  Datum apply_to_wide_floats(const Application& value, std::span<const Datum> arguments, Effects& effects);
   Datum apply_structure(const Application& value, std::span<const Datum> arguments, Effects& effects);
   Datum apply_phi(const Application& value, std::span<const Datum> arguments);
   void require_invariants(const Application& value, std::span<const Datum> arguments, Effects& effects);

@@ -21,6 +21,7 @@ struct Conventions {
   bool go = false;
   bool whole_bools = false;           // A bool is 0 or 1 in the whole register, and not only in its low byte.
   bool reloads_with_zeros = false;    // Whatever the sign of the spilled value's type.
+  bool wide_floats = false;           // A register holds a float32 as the float64 of the same value.
   uint64_t used_bits = ~uint64_t{0};  // Of the root.
 
   bool in_registers() const { return values != Values::Typed; }
