@@ -1,0 +1,6 @@
+// The version of the architecture that the build is for, which may be any.
+
+func (c *Config) GOARM() int
+
+var buildcfg.GOARM = config.GOARM
+var objabi.GOARM = config.GOARM
