@@ -14,7 +14,7 @@ void declare_jobs(Options& options, std::optional<uint64_t>& jobs) {
 }
 
 void declare_rules(Options& options, std::vector<std::string>& paths) {
-  options.texts("--rules", paths, "A file of generic rules, tried before the built-in ones");
+  options.texts("--rules", paths, "A file of generic rules to try first, or an edited copy of a built-in file");
 }
 
 void declare_shard(Options& options, std::string& text, const std::string& of_what) {

@@ -39,7 +39,7 @@ struct Checker::Lane {
       : subject(lane_subject), compiler(subject.target, subject.rules), interpreter(subject.target) {
     // Straight after the user's rules, before a later pass can hide what they did; and after the last generic
     // optimisation.
-    if (!subject.user_rule_numbers.empty()) rewritten_runs.emplace_back(subject, "opt");
+    for (const std::string_view pass : subject.edited_passes) rewritten_runs.emplace_back(subject, pass);
     rewritten_runs.emplace_back(subject, "division");
   }
 

@@ -10,6 +10,10 @@
 namespace assay {
 namespace {
 
+// In the order of RuleSet.
+constexpr std::string_view rule_passes[] = {"word size",    "opt",   "division",  "decompose builtin",
+                                            "decompose 64", "lower", "late lower"};
+
 std::string unreserved(const std::string& name) { return "routine" + name.substr(name.find('.')); }
 
 Subject::BrokenRoutine describe_broken(const Function& routine, const PassFault& fault) {
@@ -33,6 +37,11 @@ Subject::Subject(const Target& subject_target, std::span<const SourceFile> user_
   for (size_t number = 0; number < rules.added_count(); ++number) {
     user_rule_numbers.push_back(number);
     compiler.rewriter().disabled[number] = 1;
+  }
+  for (const RuleFile& file : user_rules.empty() ? std::vector<RuleFile>() : all_rule_files(user_rules)) {
+    const std::string_view pass = rule_passes[static_cast<size_t>(file.set)];
+    const bool is_edited = (file.is_added || file.replaced) && (file.target == nullptr || file.target == &target);
+    if (is_edited && std::ranges::count(edited_passes, pass) == 0) edited_passes.push_back(pass);
   }
   for (const Function* routine : runtime_module().functions()) {
     try {

@@ -16,6 +16,7 @@ struct Subject {
   const Target& target;
   RuleBook rules;
   std::vector<size_t> user_rule_numbers;
+  std::vector<std::string_view> edited_passes;  // Those in which a file of the user's is added, or replaces one.
   std::vector<MachineCode> runtime;  // Compiled without the user's rules, so that a finding is in the user's function.
 
   // A routine of the runtime that the compiler fails on. Nothing can then be run.

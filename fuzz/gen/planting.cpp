@@ -203,7 +203,10 @@ void Planter::plant_root(bool is_favoured) {
   if (root->type->is_pointer() && op != Op::Load && op != Op::CondSelect && op != Op::Phi && op != Op::IData)
     root = builder_.add(Op::IsNonNil, types::bool_, {root});
   builder_.offer(root);
-  if (is_favoured && random_.one_in(2)) builder_.observe(root);
+  if (!is_favoured || random_.one_in(2)) return;
+  // Across a call the result is spilled, and reloaded by its type.
+  if (random_.one_in(4)) builder_.call_statement(0);
+  builder_.observe(root);
 }
 
 // A name that a rule uses as operands of different sorts matches nothing, but the program must still be well typed.

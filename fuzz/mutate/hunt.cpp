@@ -67,18 +67,26 @@ Hunt hunt_with_generator(const Mutant& mutant, const HuntOptions& options) {
   const std::unique_ptr<TestBench> bench = make_backend_bench(settings, subjects, direction.get());
   const std::unique_ptr<Tester> tester = bench->make_tester();
 
-  Hunt hunt;
+  const std::vector<RuleReference> rules = bench->rules();
+  const auto is_mutant = [&](const RuleReference& rule) {
+    return rule.file == mutant.original.file && rule.text == mutant.text;
+  };
+  const size_t number = std::ranges::find_if(rules, is_mutant) - rules.begin();
+
+  Hunt hunt{.firings = 0};
   std::vector<uint64_t> programs;
   while (hunt.seconds < options.seconds) {
     programs.resize(std::clamp(hunt.programs, first_batch, bench->batch_size()));
     std::iota(programs.begin(), programs.end(), hunt.programs);
     const BatchResult result = tester->test(programs);
     hunt.programs += programs.size();
+    *hunt.firings += result.fired.at(number);
     hunt.seconds = meter.seconds();
     if (hunt.seconds > options.seconds) break;
     for (const std::function<Suspect()>& failure : result.failures) {
       const Suspect suspect = failure();
-      if (!fails_anyway(suspect, settings, direction.get())) return {true, suspect.program + 1, hunt.seconds};
+      if (!fails_anyway(suspect, settings, direction.get()))
+        return {true, suspect.program + 1, hunt.seconds, hunt.firings};
     }
   }
   return hunt;

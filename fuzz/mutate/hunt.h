@@ -20,7 +20,8 @@ struct Hunt {
   bool killed = false;
   uint64_t programs = 0;  // Up to the one that killed it. With an engine, all that it ran.
   double seconds = 0;
-  std::string replay;  // Of a survivor: the command that goes on with it.
+  std::optional<uint64_t> firings;  // How often the mutant was applied. Not known with an engine.
+  std::string replay;               // Of a survivor: the command that goes on with it.
 };
 
 // Before the first hunt. Raises InputError if the engine cannot run.

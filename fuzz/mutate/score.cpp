@@ -65,10 +65,12 @@ std::string to_text(const Score& score) {
   for (size_t i = 0; i < score.hunts.size(); ++i) {
     const Mutant& mutant = sample.mutants[i];
     if (score.hunts[i].killed) continue;
-    text +=
-        fmt::format("{}:{}: a mutant survived {} programs\n    {}\n  became ({})\n    {}\n  in which {}\n  go on: {}\n",
-                    mutant.original.file, mutant.original.line, score.hunts[i].programs, mutant.original.text,
-                    name_of(mutant.mutation), mutant.text, mutant.fault, score.hunts[i].replay);
+    const std::optional<uint64_t> firings = score.hunts[i].firings;
+    text += fmt::format(
+        "{}:{}: a mutant survived {} programs{}\n    {}\n  became ({})\n    {}\n  in which {}\n  go on: {}\n",
+        mutant.original.file, mutant.original.line, score.hunts[i].programs,
+        firings ? fmt::format(" and {} firings", *firings) : "", mutant.original.text, name_of(mutant.mutation),
+        mutant.text, mutant.fault, score.hunts[i].replay);
   }
   const size_t killed = kills(score);
   text +=
@@ -115,6 +117,7 @@ std::string to_json(const Score& score) {
                                {"killed", hunt.killed},
                                {"programs", hunt.programs},
                                {"seconds", hunt.seconds},
+                               {"firings", hunt.firings ? Json(*hunt.firings) : Json()},
                                {"replay", hunt.killed ? Json() : Json(hunt.replay)}});
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

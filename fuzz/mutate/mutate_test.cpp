@@ -1,7 +1,10 @@
-// Breaks the built-in rules at random. If running the two sides tells a mutant from a right rule, the prover must too.
+// The mutator's edits, the sample, and the prover's part: what running two sides tells apart, it must refute.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "backend/lang/program.h"
+#include "fuzz/mutate/sample.h"
 #include "oracle/prove/prover.h"
 #include "oracle/prove/rule_groups.h"
 #include "oracle/smt/random_terms_test.h"
@@ -96,49 +99,71 @@ class RuleRunner {
   std::map<Op, Program> programs_;
 };
 
-bool has_same_signature(const OpInfo& a, const OpInfo& b) {
-  const auto bits = [](const Parameter& parameter) { return operand_bits(parameter.operand, 8); };
-  return is_on_integers(b) && operand_bits(a.results[0], 8) == operand_bits(b.results[0], 8) &&
-         a.aux_int.has_value() == b.aux_int.has_value() &&
-         std::ranges::equal(a.parameters, b.parameters, {}, bits, bits);
-}
-
-void mutate(Rule& rule, const OpTable& ops, std::mt19937_64& random) {
-  ResultNode& node = rule.result[random() % rule.result.size()];
-  MatchNode& matched = rule.match[random() % rule.match.size()];
-  const auto change_op = [&](Op& op) {
-    for (int tries = 0; tries < 1000 && op != Op::Invalid; ++tries) {
-      const auto other = static_cast<Op>(random() % ops.size());
-      if (other != op && has_same_signature(ops[op], ops[other])) return void(op = other);
-    }
-  };
-  const unsigned choice = random() % 4;
-  if (choice == 0 && !rule.conditions.empty()) {
-    rule.conditions.erase(rule.conditions.begin() + static_cast<ptrdiff_t>(random() % rule.conditions.size()));
-  } else if (choice == 1 && node.aux_int != Term::None) {
-    node.aux_int = rule.graph.binary(TermKind::Xor, node.aux_int, rule.graph.constant(64, 1));
-  } else {
-    change_op(choice == 2 || node.op == Op::Invalid ? matched.op : node.op);
-  }
-}
-
 TEST(Mutants, ThoseThatTestingTellsApartAreRefuted) {
   std::mt19937_64 random(4);
   Prover prover({});
+  Random edits(4, 0);
+  const RuleReader reader(generic_ops());
   size_t caught = 0;
   for (RuleGroup& group : builtin_groups(nullptr, std::array<std::string, 1>{"generic"})) {
     RuleRunner runner(*group.theory);
-    for (Rule& rule : group.rules) {
-      if (!runner.can_run(rule) || random() % 2 == 0) continue;
-      ASSERT_FALSE(runner.finds_fault(rule, random)) << rule.text;
-      mutate(rule, group.theory->ops, random);
-      if (!runner.finds_fault(rule, random)) continue;
+    for (const Rule& original : group.rules) {
+      if (!runner.can_run(original) || random() % 2 == 0) continue;
+      ASSERT_FALSE(runner.finds_fault(original, random)) << original.text;
+      const std::string text = mutate(original, generic_ops(), edits).value().text;
+      Rule rule;
+      try {
+        rule = std::move(reader.read({"mutant.rules", text}).at(0));
+      } catch (const InputError&) {
+        continue;
+      }
+      if (!rule.unsupported.empty() || !runner.can_run(rule) || !runner.finds_fault(rule, random)) continue;
       const Proof proof = prover.prove(rule, *group.theory);
-      EXPECT_EQ(proof.verdict, Verdict::Refuted) << "a mutant of " << rule.text << ": " << proof.reason;
+      EXPECT_EQ(proof.verdict, Verdict::Refuted) << rule.text << ": " << proof.reason;
       ++caught;
     }
   }
   EXPECT_GT(caught, 100);
+}
+
+TEST(Mutator, MakesEveryKindOfEdit) {
+  const std::vector<Rule> rules =
+      RuleReader(generic_ops())
+          .read(
+              {"one.rules", "(Sub32 (Add32 x (Const32 [c])) y) && c < 8 && is16Bit(int64(c)) => (Add32 (Neg32 y) x)"});
+  std::set<std::pair<Mutation, std::string>> found;
+  Random random(1, 0);
+  for (int i = 0; i < 3000; ++i) {
+    const MutatedText mutated = mutate(rules[0], generic_ops(), random).value();
+    ASSERT_NE(mutated.text, rules[0].text);
+    found.emplace(mutated.mutation, mutated.text);
+  }
+  const auto has = [&](Mutation mutation, std::string_view condition, std::string_view result) {
+    return found.contains(
+        {mutation, "(Sub32 (Add32 x (Const32 [c])) y) " + std::string(condition) + "=> " + std::string(result)});
+  };
+  constexpr std::string_view condition = "&& c < 8 && is16Bit(int64(c)) ", result = "(Add32 (Neg32 y) x)";
+  EXPECT_TRUE(has(Mutation::Op, condition, "(And32 (Neg32 y) x)"));
+  EXPECT_TRUE(has(Mutation::Operand, condition, "(Add32 (Neg32 x) x)"));
+  EXPECT_TRUE(has(Mutation::Operand, condition, "(Add32 x (Neg32 y))"));
+  EXPECT_TRUE(has(Mutation::Omission, condition, "(Add32 y x)"));
+  EXPECT_TRUE(has(Mutation::Constant, "&& c < 9 && is16Bit(int64(c)) ", result));
+  EXPECT_TRUE(has(Mutation::Condition, "&& is16Bit(int64(c)) ", result));
+  EXPECT_TRUE(has(Mutation::Operator, "&& c <= 8 && is16Bit(int64(c)) ", result));
+  EXPECT_TRUE(has(Mutation::Width, "&& c < 8 && is32Bit(int64(c)) ", result));
+}
+
+TEST(MutantSample, DependsOnTheSeedButNotOnTheThreadsOrTheCount) {
+  const auto texts = [](const SampleOptions& options) {
+    std::vector<std::string> all;
+    for (const Mutant& mutant : sample_mutants(options).mutants) all.push_back(mutant.text);
+    return all;
+  };
+  std::vector<std::string> longer = texts({.seed = 5, .count = 12, .sets = {"mips"}, .jobs = 3});
+  ASSERT_EQ(longer.size(), 12);
+  longer.resize(8);
+  EXPECT_EQ(texts({.seed = 5, .count = 8, .sets = {"mips"}}), longer);
+  EXPECT_NE(texts({.seed = 6, .count = 8, .sets = {"mips"}}), longer);
 }
 
 }  // namespace
