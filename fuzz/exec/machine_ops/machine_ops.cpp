@@ -49,7 +49,7 @@ class OpChecker {
     constexpr int attempts = 2000;
     const size_t first = cases_.size();
     for (int attempt = 0; attempt < attempts; ++attempt) {
-      const std::optional<Trial> trial = maker_.choose(op, variant, random);
+      const std::optional<OpTrial> trial = maker_.choose(op, variant, random);
       if (!trial) continue;
       cases_.resize(first + cases_per_trial);
       size_t drawn = 0;
@@ -89,7 +89,7 @@ class OpChecker {
     guest_.run(std::array{GuestProgram{.module = &module_, .code = code_, .runs = runs}});
 
     for (size_t i = 0; i < cases_.size(); ++i) {
-      const Trial& trial = trials_[i / cases_per_trial];
+      const OpTrial& trial = trials_[i / cases_per_trial];
       const Outcome& outcome = outcomes_[i];
       const std::string wrong = outcome.ending == Ending::Returned
                                     ? model_->difference(trial, cases_[i], std::span(outcome.memory).subspan(offset))
@@ -105,7 +105,7 @@ class OpChecker {
   std::optional<TrialModel> model_;
   Module module_;
   const Symbol* state_ = nullptr;
-  std::vector<Trial> trials_;
+  std::vector<OpTrial> trials_;
   std::vector<TrialCase> cases_;  // cases_per_trial for each trial.
   std::vector<MachineCode> code_;
   std::vector<Invocation> invocations_;

@@ -85,9 +85,9 @@ const TrialMaker::Access& TrialMaker::access_for(Type type) const {
 
 size_t TrialMaker::pairings(Op op) const { return sets_flags(ops_[op]) ? flag_readers_.size() : 0; }
 
-std::optional<Trial> TrialMaker::choose(Op op, size_t variant, Random& random) const {
+std::optional<OpTrial> TrialMaker::choose(Op op, size_t variant, Random& random) const {
   const OpInfo& info = ops_[op];
-  Trial trial{.reversed = random.one_in(2)};
+  OpTrial trial{.reversed = random.one_in(2)};
   RegisterMask free = target_.abi.allocatable;
   for (RegisterMask rest = free; rest != 0; rest &= rest - 1) {
     const int r = std::countr_zero(rest);
@@ -113,11 +113,11 @@ std::optional<Trial> TrialMaker::choose(Op op, size_t variant, Random& random) c
 }
 
 // Steps share no registers, so that each sees what was loaded, and leaves what is stored.
-bool TrialMaker::add_step(Op op, Random& random, RegisterMask& free, Trial& trial) const {
+bool TrialMaker::add_step(Op op, Random& random, RegisterMask& free, OpTrial& trial) const {
   const OpInfo& info = ops_[op];
   const RegisterConstraints& constraints = info.registers;
   if ((constraints.clobbers & target_.abi.allocatable & ~free) != 0) return false;
-  Step step{.op = op};
+  TrialStep step{.op = op};
   if (info.aux_int) step.aux_int = draw_aux(random, info.aux_int->operand, target_.machine.word_size);
 
   RegisterMask read = 0, written = 0;
@@ -153,7 +153,7 @@ bool TrialMaker::add_step(Op op, Random& random, RegisterMask& free, Trial& tria
 }
 
 // Only the emitter reads the function, so an operand is a value that has a location and is in no block.
-void TrialMaker::build(const Trial& trial, const Symbol* state, Function& f) const {
+void TrialMaker::build(const OpTrial& trial, const Symbol* state, Function& f) const {
   f.bind(target_);
   f.stage = Stage::Allocated;
   Block* block = f.add_block();
@@ -174,7 +174,7 @@ void TrialMaker::build(const Trial& trial, const Symbol* state, Function& f) con
   for (size_t r = 0; r < trial.before.size(); ++r) {
     if (const Type type = trial.before[r]) locate(block->add(access_for(type).load, type, {base, memory}, 8 * r), r);
   }
-  for (const Step& step : trial.steps) {
+  for (const TrialStep& step : trial.steps) {
     const OpInfo& info = ops_[step.op];
     Type type = info.results.empty() ? types::void_ : type_of(info.results[0]);
     if (info.results.size() == 2) type = f.types().tuple_of(type, type_of(info.results[1]));
@@ -208,9 +208,9 @@ void TrialMaker::build(const Trial& trial, const Symbol* state, Function& f) con
   f.locations.resize(f.value_limit());
 }
 
-std::string TrialMaker::describe(const Trial& trial) const {
+std::string TrialMaker::describe(const OpTrial& trial) const {
   std::string text;
-  for (const Step& step : trial.steps) {
+  for (const TrialStep& step : trial.steps) {
     const OpInfo& info = ops_[step.op];
     text += (text.empty() ? "" : "; ") + info.name;
     if (info.aux_int) text += fmt::format(" [{}]", step.aux_int);

@@ -19,7 +19,7 @@ struct TrialState {
   static constexpr size_t size = memory + 256;
 };
 
-struct Step {
+struct TrialStep {
   Op op = Op::Invalid;
   int64_t aux_int = 0;
   bool names_state = false;  // Its symbol is the global, and its base SB.
@@ -27,10 +27,10 @@ struct Step {
   std::array<Register, 2> outputs{};
 };
 
-struct Trial {
-  std::vector<Step> steps;      // Only the last may be a block.
-  Register base = no_register;  // Points at the global. No step uses it.
-  bool reversed = false;        // A block's successors are laid out last first.
+struct OpTrial {
+  std::vector<TrialStep> steps;  // Only the last may be a block.
+  Register base = no_register;   // Points at the global. No step uses it.
+  bool reversed = false;         // A block's successors are laid out last first.
   // What each register is loaded and stored as; null for those that are not.
   std::array<Type, 64> before{};
   std::array<Type, 64> after{};
@@ -43,11 +43,11 @@ class TrialMaker {
   // How many trials it takes to pair the op with every reader of flags; 0 if it sets none.
   size_t pairings(Op op) const;
   // Nothing, if the registers that were drawn do not go together.
-  std::optional<Trial> choose(Op op, size_t variant, Random& random) const;
+  std::optional<OpTrial> choose(Op op, size_t variant, Random& random) const;
   // Fills in an empty function, at Stage::Allocated.
-  void build(const Trial& trial, const Symbol* state, Function& f) const;
+  void build(const OpTrial& trial, const Symbol* state, Function& f) const;
 
-  std::string describe(const Trial& trial) const;
+  std::string describe(const OpTrial& trial) const;
 
  private:
   // The ops that the target's required rules choose for Addr, Load and Store.
@@ -58,7 +58,7 @@ class TrialMaker {
 
   void find_accesses();
   const Access& access_for(Type type) const;
-  bool add_step(Op op, Random& random, RegisterMask& free, Trial& trial) const;
+  bool add_step(Op op, Random& random, RegisterMask& free, OpTrial& trial) const;
 
   const Target& target_;
   const OpTable& ops_;

@@ -84,12 +84,12 @@ void TrialModel::set(StateBytes& state, Register r, Type type, uint64_t bits) co
   write_integer(&state[8 * r], type->size(target_.machine.word_size), target_.machine.big_endian, bits);
 }
 
-bool TrialModel::draw(const Trial& trial, Random& random, TrialCase& run) {
+bool TrialModel::draw(const OpTrial& trial, Random& random, TrialCase& run) {
   for (size_t i = 0; i < TrialState::size; i += 8) {
     const uint64_t junk = random.next();
     std::memcpy(&run.before[i], &junk, sizeof junk);
   }
-  for (const Step& step : trial.steps) {
+  for (const TrialStep& step : trial.steps) {
     draw_operands(trial, step, random, run.before);
     aim(trial, step, random, run.before);
   }
@@ -107,7 +107,7 @@ bool TrialModel::draw(const Trial& trial, Random& random, TrialCase& run) {
   return true;
 }
 
-void TrialModel::draw_operands(const Trial& trial, const Step& step, Random& random, StateBytes& state) {
+void TrialModel::draw_operands(const OpTrial& trial, const TrialStep& step, Random& random, StateBytes& state) {
   const OpInfo& info = ops_[step.op];
   uint64_t previous = step.aux_int;
   for (size_t i = 0; i < info.parameters.size(); ++i) {
@@ -126,7 +126,7 @@ void TrialModel::draw_operands(const Trial& trial, const Step& step, Random& ran
 }
 
 // Moves the first pointer so that the op's first access falls in the global, and puts a boundary value there.
-void TrialModel::aim(const Trial& trial, const Step& step, Random& random, StateBytes& state) {
+void TrialModel::aim(const OpTrial& trial, const TrialStep& step, Random& random, StateBytes& state) {
   const OpInfo& info = ops_[step.op];
   const auto pointer = std::ranges::find(info.parameters, Operand::Ptr, &Parameter::operand);
   if (pointer == info.parameters.end()) return;
@@ -151,7 +151,7 @@ void TrialModel::aim(const Trial& trial, const Step& step, Random& random, State
   World(*this, state, random).store(0, address, world.first_bytes, value);
 }
 
-TrialModel::Outputs TrialModel::evaluate(const Trial& trial, const Step& step, uint64_t flags, World& world) {
+TrialModel::Outputs TrialModel::evaluate(const OpTrial& trial, const TrialStep& step, uint64_t flags, World& world) {
   const OpInfo& info = ops_[step.op];
   std::array<uint64_t, Meaning::first_argument + 6> inputs{};
   inputs[Meaning::aux_int_input] = step.aux_int;
@@ -178,12 +178,12 @@ TrialModel::Outputs TrialModel::evaluate(const Trial& trial, const Step& step, u
   return outputs;
 }
 
-bool TrialModel::predict(const Trial& trial, World& world, TrialCase& run) {
+bool TrialModel::predict(const OpTrial& trial, World& world, TrialCase& run) {
   run.after = run.before;
   run.known.fill(0xff);
   run.nans = 0;
   uint64_t flags = 0;
-  for (const Step& step : trial.steps) {
+  for (const TrialStep& step : trial.steps) {
     const OpInfo& info = ops_[step.op];
     const Outputs outputs = evaluate(trial, step, flags, world);
     if (outputs[0] == 0 || world.strayed) return false;
@@ -202,7 +202,7 @@ bool TrialModel::predict(const Trial& trial, World& world, TrialCase& run) {
   return true;
 }
 
-void TrialModel::set_result(const Trial& trial, const Step& step, size_t index, const Outputs& outputs,
+void TrialModel::set_result(const OpTrial& trial, const TrialStep& step, size_t index, const Outputs& outputs,
                             TrialCase& run) {
   const Register r = step.outputs[index];
   const Type type = trial.after[r];
@@ -214,7 +214,7 @@ void TrialModel::set_result(const Trial& trial, const Step& step, size_t index, 
   if (any_nan) run.nans |= mask_of(r);
 }
 
-std::string TrialModel::difference(const Trial& trial, const TrialCase& run, std::span<const uint8_t> actual) const {
+std::string TrialModel::difference(const OpTrial& trial, const TrialCase& run, std::span<const uint8_t> actual) const {
   size_t at = 0;
   while (at < TrialState::size && ((run.after[at] ^ actual[at]) & run.known[at]) == 0) ++at;
   for (RegisterMask rest = run.nans; rest != 0; rest &= rest - 1) {
@@ -232,7 +232,7 @@ std::string TrialModel::difference(const Trial& trial, const TrialCase& run, std
   } else if (at >= TrialState::memory) {
     text = fmt::format("the byte at {:#x} is {:#x}, not {:#x}", address_ + at, actual[at], run.after[at]);
   }
-  for (const Step& step : trial.steps) {
+  for (const TrialStep& step : trial.steps) {
     for (size_t i = 0; i < ops_[step.op].parameters.size(); ++i) {
       const Register r = step.inputs[i];
       if (!in_register(ops_[step.op].parameters[i].operand) || r == target_.abi.static_base) continue;

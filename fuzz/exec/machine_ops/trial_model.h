@@ -23,19 +23,19 @@ class TrialModel {
   TrialModel(const Target& target, uint64_t address);
 
   // Draws boundary inputs. Returns false if they break a precondition, or reach outside the global.
-  bool draw(const Trial& trial, Random& random, TrialCase& run);
+  bool draw(const OpTrial& trial, Random& random, TrialCase& run);
   // Empty if `actual` is what the case allows.
-  std::string difference(const Trial& trial, const TrialCase& run, std::span<const uint8_t> actual) const;
+  std::string difference(const OpTrial& trial, const TrialCase& run, std::span<const uint8_t> actual) const;
 
  private:
   class World;
   using Outputs = std::array<uint64_t, 4>;  // The precondition, whether the result is specified, and the results.
 
-  void draw_operands(const Trial& trial, const Step& step, Random& random, StateBytes& state);
-  void aim(const Trial& trial, const Step& step, Random& random, StateBytes& state);
-  Outputs evaluate(const Trial& trial, const Step& step, uint64_t flags, World& world);
-  bool predict(const Trial& trial, World& world, TrialCase& run);
-  void set_result(const Trial& trial, const Step& step, size_t index, const Outputs& outputs, TrialCase& run);
+  void draw_operands(const OpTrial& trial, const TrialStep& step, Random& random, StateBytes& state);
+  void aim(const OpTrial& trial, const TrialStep& step, Random& random, StateBytes& state);
+  Outputs evaluate(const OpTrial& trial, const TrialStep& step, uint64_t flags, World& world);
+  bool predict(const OpTrial& trial, World& world, TrialCase& run);
+  void set_result(const OpTrial& trial, const TrialStep& step, size_t index, const Outputs& outputs, TrialCase& run);
 
   uint64_t get(const uint8_t* state, Register r, Type type) const;
   void set(StateBytes& state, Register r, Type type, uint64_t bits) const;
