@@ -61,7 +61,7 @@ TEST_F(Crashes, StackOverflowOnAnyThread) {
 }
 
 TEST_F(Crashes, Exceptions) {
-  expect_fault("raised an exception", [] { static_cast<void>(std::vector<int>().at(1)); });
+  expect_fault("raised an exception", [] { throw std::out_of_range("an index"); });
   EXPECT_THROW(verdict("input", [] { throw InputError("the user's to fix"); }), InputError);
 }
 
@@ -93,10 +93,11 @@ TEST_F(Crashes, RunawayAllocationGivesItsMemoryBack) {
 }
 
 TEST_F(Crashes, SharedWorkIsNotCounted) {
-  EXPECT_NE(verdict("shared", [] { const std::string all(size_t{1} << 40, 'x'); }), "survived");  // Now it is suspect.
-  const std::string said = verdict("shared", [] {
+  std::string kept;
+  EXPECT_NE(verdict("shared", [&] { kept.resize(size_t{1} << 40); }), "survived");  // Now it is suspect.
+  const std::string said = verdict("shared", [&] {
     const Uninterrupted shared;
-    const std::string large(size_t{16} << 20, 'x');
+    kept.resize(size_t{16} << 20);
     for (const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 20; std::clock() < end;) {
       for (volatile int i = 0; i < 100'000;) i = i + 1;
     }
