@@ -16,6 +16,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "backend/source/child_process.h"
 #include "fuzz/exec/guest.h"
 #include "fuzz/exec/protocol.h"
 #include "fuzz/exec/sandbox.h"
@@ -77,14 +78,9 @@ std::array<int, 2> make_sockets() {
 
 std::string find_emulator(const Target& target) {
   if (target.name() == host_name) return "";
-  const char* variable = std::getenv("PATH");
-  const std::string_view folders = variable != nullptr ? variable : "/usr/local/bin:/usr/bin";
-  for (const std::string_view suffix : {"", "-static"}) {
-    for (size_t start = 0, end = 0; start < folders.size(); start = end + 1) {
-      end = std::min(folders.find(':', start), folders.size());
-      std::string path = fmt::format("{}/{}{}", folders.substr(start, end - start), target.emulator, suffix);
-      if (access(path.c_str(), X_OK) == 0) return path;
-    }
+  for (const char* suffix : {"", "-static"}) {
+    std::string path = find_program(std::string(target.emulator) + suffix);
+    if (!path.empty()) return path;
   }
   throw InputError(fmt::format("running {} code needs {}, which is not on the PATH: install the package qemu-user",
                                target.name(), target.emulator));

@@ -1,42 +1,20 @@
 // Starts a command with its output in memory, and waits for it, a signal or a deadline.
 #include "fuzz/exec/user_command.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <csignal>
 #include <cstring>
-#include <memory>
 
+#include "backend/source/child_process.h"
 #include "backend/source/source.h"
 
 namespace assay {
 namespace {
 
 constexpr double seconds_to_stop = 5;
-
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
-  std::vector<std::string> all = variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
-    if (std::ranges::none_of(variables, [&](const std::string& v) { return v.starts_with(name); }))
-      all.emplace_back(*entry);
-  }
-  return all;
-}
 
 // While it lives, the end of a child and an interruption are waited for instead of delivered.
 class HeldSignals {
@@ -84,31 +62,18 @@ class HeldSignals {
 
 CommandResult run_command(const std::vector<std::string>& words, const std::vector<std::string>& variables,
                           double seconds, const std::function<bool()>& should_stop) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> output(fdopen(memfd_create("output", MFD_CLOEXEC), "a+"), std::fclose);
-  if (!output) throw InputError("cannot make a file in memory for the command's output");
-  const int descriptor = fileno(output.get());
+  const MemoryFile output;
   HeldSignals signals;
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    posix_spawn_file_actions_adddup2(&actions, descriptor, stream);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-  posix_spawnattr_setsigmask(&attributes, &signals.before);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0].c_str(), &actions, &attributes, pointers_to(words).data(),
-                                 pointers_to(environment_with(variables)).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(error)));
+  const std::optional<pid_t> child = start_child({.words = words,
+                                                  .variables = variables,
+                                                  .output = &output,
+                                                  .errors = &output,
+                                                  .own_group_mask = &signals.before});
+  if (!child) throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(errno)));
 
-  const bool ended = signals.wait_for(child, seconds, should_stop);
-  kill(-child, SIGKILL);
-  int status = 0;
-  const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
-  return {succeeded, !ended, std::string(SourceStore().read(fmt::format("/proc/self/fd/{}", descriptor)).text)};
+  const bool ended = signals.wait_for(*child, seconds, should_stop);
+  kill(-*child, SIGKILL);
+  return {child_succeeds(*child), !ended, output.text()};
 }
 
 }  // namespace assay
