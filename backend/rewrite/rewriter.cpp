@@ -144,7 +144,7 @@ struct Rewriter::State {
       const CompiledRule* rule = candidate->rule();
       if (rule == nullptr) return false;
       if (owner.disabled[rule->number] != 0 || !match.run(*rule, candidate->is_swapped())) continue;
-      if (owner.gate && index.is_optional(rule->number) && !owner.gate(&index.rules()[rule->number])) continue;
+      if (owner.gate && index.is_optional(rule->number) && !owner.gate(&index.rule(rule->number))) continue;
       if (owner.allowance == 0) return false;
       --owner.allowance;
       editor.apply(*rule, match);
@@ -161,7 +161,7 @@ struct Rewriter::State {
     numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
     std::string message = "these rules go round in a cycle, or grow the function without end:";
     for (const uint32_t number : numbers) {
-      const Rule& rule = index.rules()[number];
+      const Rule& rule = index.rule(number);
       message += fmt::format("\n  {}:{}: {}", rule.position.file, rule.position.line, rule.text);
     }
     throw CompilerFault(message, v);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <utility>
 
 #include "backend/rewrite/rule_index.h"
@@ -63,6 +64,22 @@ std::vector<RuleFile> rule_files(std::span<const Target* const> targets, std::sp
   return files;
 }
 
+// A built-in file that names only generic ops is read once, whatever the number of targets.
+class SharedRules {
+ public:
+  SharedRules() {
+    for (const SourceFile& file : backend_files("backend/rules/", ".rules")) files_[file.name];
+  }
+
+  std::span<const Rule> of(const SourceFile& file) const {
+    return files_.at(file.name).get([&] { return std::make_unique<std::vector<Rule>>(reader_.read(file)); });
+  }
+
+ private:
+  RuleReader reader_{generic_ops()};
+  std::map<std::string_view, Once<std::vector<Rule>>> files_;
+};
+
 }  // namespace
 
 std::vector<RuleFile> builtin_rule_files() { return all_rule_files({}); }
@@ -83,19 +100,22 @@ RuleReader make_rule_reader(const Target* target) {
 RuleIndex::RuleIndex(const Target& target, std::span<const SourceFile> user_rules)
     : ops_(*target.ops), machine_(target.machine), folder_(target.machine) {
   if (ops_.size() > size_t{1} << Candidate::op_bits) throw InputError("the target has too many ops for the rewriter");
+  static const SharedRules shared;
   const RuleReader reader = make_rule_reader(&target);
   for (const RuleFile& file : rule_files(std::array{&target}, user_rules)) {
     if (file.is_added) {
-      add(make_rule_reader(nullptr).read(file.source), file.set, file.optional);
+      add(own_rules_.emplace_back(make_rule_reader(nullptr).read(file.source)), file.set, file.optional);
       user_count_ = rules_.size();
       continue;
     }
     if (file.set == RuleSet::Decompose64 && machine_.word_size != 4) continue;
-    add(reader.read(file.source), file.set, file.optional);
+    const bool is_shared = file.target == nullptr && !file.replaced;
+    add(is_shared ? shared.of(file.source) : own_rules_.emplace_back(reader.read(file.source)), file.set,
+        file.optional);
   }
   for (uint32_t number = 0; number < user_count_; ++number) add_to_group(groups_[user_group], number);
   // What the engine cannot run is reported now, not in the middle of a job.
-  for (size_t number = 0; number < user_count_; ++number) candidates(*groups_[user_group], rules_[number].match[0].op);
+  for (size_t number = 0; number < user_count_; ++number) candidates(*groups_[user_group], rule(number).match[0].op);
 }
 
 const CandidateList& RuleIndex::candidates(const RuleTable& group, Op root) const {
@@ -103,19 +123,19 @@ const CandidateList& RuleIndex::candidates(const RuleTable& group, Op root) cons
     const std::vector<uint32_t>& numbers = group.rules[static_cast<size_t>(root)];
     auto list = std::make_unique<CandidateList>(numbers.size());
     for (const uint32_t number : numbers) {
-      list->add(rules_[number], {number, optional_[number], number >= user_count_}, ops_, machine_);
+      list->add(rule(number), {number, optional_[number], number >= user_count_}, ops_, machine_);
     }
     return list;
   });
 }
 
-void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
-  for (Rule& rule : rules) {
+void RuleIndex::add(std::span<const Rule> rules, RuleSet set, bool is_optional) {
+  for (const Rule& rule : rules) {
     if (!rule.unsupported.empty()) throw InputError(rule.position, "this rule cannot run: " + rule.unsupported);
     if (rule.match[0].op == Op::Invalid || rule.match[0].op == Op::Copy) {
       throw InputError(rule.position, "this rule cannot run: a match must start with an op other than Copy");
     }
-    rules_.push_back(std::move(rule));
+    rules_.push_back(&rule);
     optional_.push_back(is_optional);
     add_to_group(groups_[static_cast<size_t>(set)], rules_.size() - 1);
   }
@@ -123,7 +143,7 @@ void RuleIndex::add(std::vector<Rule> rules, RuleSet set, bool is_optional) {
 
 void RuleIndex::add_to_group(std::unique_ptr<RuleTable>& group, uint32_t number) const {
   if (!group) group = std::make_unique<RuleTable>(ops_.size());
-  const Op root = rules_[number].match[0].op;
+  const Op root = rule(number).match[0].op;
   group->rules[static_cast<size_t>(root)].push_back(number);
   group->roots[static_cast<size_t>(root)] =
       ops_[root].aux == AuxKind::Type ? RuleTable::Root::HasTypeAux : RuleTable::Root::Plain;
@@ -133,9 +153,9 @@ RuleBook::RuleBook(const Target& target, std::span<const SourceFile> user_rules)
     : index_(std::make_unique<RuleIndex>(target, user_rules)) {}
 RuleBook::~RuleBook() = default;
 
-size_t RuleBook::size() const { return index_->rules().size(); }
+size_t RuleBook::size() const { return index_->size(); }
 size_t RuleBook::added_count() const { return index_->user_count(); }
-const Rule& RuleBook::rule(size_t number) const { return index_->rules()[number]; }
+const Rule& RuleBook::rule(size_t number) const { return index_->rule(number); }
 bool RuleBook::is_optional(size_t number) const { return index_->is_optional(number); }
 
 }  // namespace assay

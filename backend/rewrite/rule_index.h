@@ -29,7 +29,8 @@ class RuleIndex {
   RuleIndex(const Target& target, std::span<const SourceFile> user_rules);
 
   const Machine& machine() const { return machine_; }
-  std::span<const Rule> rules() const { return rules_; }
+  size_t size() const { return rules_.size(); }
+  const Rule& rule(size_t number) const { return *rules_[number]; }
   bool is_optional(size_t number) const { return optional_[number]; }
   size_t user_count() const { return user_count_; }
   const RuleTable* group(size_t number) const { return groups_[number].get(); }  // Null if it has no rules.
@@ -38,12 +39,13 @@ class RuleIndex {
   const CandidateList& candidates(const RuleTable& group, Op root) const;
 
  private:
-  void add(std::vector<Rule> rules, RuleSet set, bool is_optional);
+  void add(std::span<const Rule> rules, RuleSet set, bool is_optional);
   void add_to_group(std::unique_ptr<RuleTable>& group, uint32_t number) const;
 
   const OpTable& ops_;
   Machine machine_;
-  std::vector<Rule> rules_;  // The user's are first.
+  std::vector<std::vector<Rule>> own_rules_;  // Those that other targets do not share.
+  std::vector<const Rule*> rules_;            // The user's are first.
   size_t user_count_ = 0;
   std::vector<bool> optional_;
   std::array<std::unique_ptr<RuleTable>, group_count> groups_;
