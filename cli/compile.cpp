@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "backend/ir/text.h"
+#include "backend/ir/text/module_reader.h"
 #include "backend/object/object_builder.h"
 #include "backend/passes/statistics.h"
 #include "backend/source/output.h"
@@ -38,14 +39,15 @@ class CompileCommand : public Command {
     read_options();
     const Target& target = find_target(target_name_);
     const RuleBook rules(target, read_all(store_, rule_paths_));
-    module_ = parse_module(store_.read(path_), std::array{&target});
+    const unsigned jobs = jobs_.value_or(default_jobs());
+    module_ = parse_module_on_threads(store_.read(path_), std::array{&target}, jobs);
     const size_t count = module_->functions().size();
     if (count == 0) throw InputError({path_, 1, 1}, "the file has no function to compile");
     choose_functions_for_page();
 
     compiled_.resize(count);
     stopped_.resize(options_.stop_after ? count : 0);
-    std::vector<PassStatistics> statistics(std::min<size_t>(jobs_.value_or(default_jobs()), count));
+    std::vector<PassStatistics> statistics(std::min<size_t>(jobs, count));
     run_threads(statistics.size(), [&](unsigned thread) {
       Compiler compiler(target, rules);
       for (size_t i = next_++; i < count; i = next_++) compile(i, compiler, statistics[thread]);

@@ -1,7 +1,7 @@
 // Places symbols in sections: the module's all, and the runtime's as they are referred to.
 #include "backend/object/object_builder.h"
 
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "backend/debug/dwarf.h"
 #include "backend/ir/literal_writer.h"
@@ -137,7 +137,7 @@ class ObjectBuilder : LiteralWriter {
   ObjectSection& read_only_ = image_.add_section(".rodata", SectionKind::ReadOnly);
   ObjectSection& data_ = image_.add_section(".data", SectionKind::Data);
   ObjectSection& zeros_ = image_.add_section(".bss", SectionKind::Zeros);
-  std::map<const Symbol*, uint32_t> numbers_;
+  absl::flat_hash_map<const Symbol*, uint32_t> numbers_;
   std::deque<const Symbol*> referred_to_;  // And not yet looked at.
 };
 

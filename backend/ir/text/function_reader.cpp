@@ -25,12 +25,12 @@ std::optional<uint32_t> label_of(std::string_view word, char letter) {
 
 class FunctionReader {
  public:
-  FunctionReader(Function& f, Scanner& in, TypeReader& types, bool sees_runtime)
-      : f_(f), in_(in), types_(types), sees_runtime_(sees_runtime) {
+  FunctionReader(Function& f, Scanner& in, TypeReader& types, Module& strings)
+      : f_(f), in_(in), types_(types), strings_(strings) {
     for (size_t i = 0; i < f.stack_symbol_count(); ++i) stack_symbols_[f.stack_symbol(i)->name] = f.stack_symbol(i);
   }
 
-  std::vector<size_t> read(size_t end) {
+  FunctionBody read(size_t end) {
     constexpr size_t bytes_in_line = 32;
     const size_t lines = (end - std::min(end, in_.offset())) / bytes_in_line;
     values_.reserve(lines);
@@ -44,7 +44,7 @@ class FunctionReader {
     link_arguments();
     link_edges();
     if (f_.stage == Stage::Allocated) f_.locations.resize(f_.value_limit());
-    return std::move(offsets_);
+    return {std::move(offsets_), std::move(string_users_)};
   }
 
  private:
@@ -208,12 +208,13 @@ class FunctionReader {
         value->aux_int = read_aux_int(info.aux_int->operand);
         in_.expect(']');
       } else {
+        if (value->aux != nullptr) in_.fail(fmt::format("{} has a second {{aux}}", info.name));
         in_.expect('{');
-        value->aux = read_aux(info.aux);
+        value->aux = read_aux(value, info.aux);
         in_.expect('}');
       }
     }
-    if (info.aux == AuxKind::String && value->aux == nullptr) value->aux = f_.module->string_constant("");
+    if (info.aux == AuxKind::String && value->aux == nullptr) value->aux = string_for(value, "");
     read_labels('v', value, arguments_);
   }
 
@@ -228,9 +229,14 @@ class FunctionReader {
     }
   }
 
-  const void* read_aux(AuxKind kind) {
+  const Symbol* string_for(Value* value, std::string_view bytes) {
+    string_users_.push_back(value);
+    return strings_.string_constant(bytes);
+  }
+
+  const void* read_aux(Value* value, AuxKind kind) {
     if (kind == AuxKind::Type) return types_.read();
-    if (kind == AuxKind::String || in_.peek() == '"') return f_.module->string_constant(read_string(in_));
+    if (kind == AuxKind::String || in_.peek() == '"') return string_for(value, read_string(in_));
     if (!in_.accept("AuxCall{")) return read_symbol();
     const Symbol* callee = read_symbol();
     in_.expect('}');
@@ -242,7 +248,8 @@ class FunctionReader {
     const std::string_view name = in_.expect_word("a name");
     if (const auto found = stack_symbols_.find(name); found != stack_symbols_.end()) return found->second;
     const Symbol* symbol = f_.module->find(name);
-    if (symbol == nullptr && sees_runtime_ && name.starts_with("runtime.")) symbol = runtime_module().find(name);
+    if (symbol == nullptr && !f_.symbol->in_runtime && name.starts_with("runtime."))
+      symbol = runtime_module().find(name);
     if (symbol == nullptr)
       in_.fail_at(start, fmt::format("`{:.60}` is not a parameter, local, global or function", name));
     return symbol;
@@ -333,7 +340,7 @@ class FunctionReader {
   Function& f_;
   Scanner& in_;
   TypeReader& types_;
-  bool sees_runtime_;
+  Module& strings_;
   Block* block_ = nullptr;  // Null between a terminator and the next label.
   absl::flat_hash_map<uint32_t, Value*> values_;
   absl::flat_hash_map<uint32_t, Block*> blocks_;
@@ -341,12 +348,13 @@ class FunctionReader {
   absl::flat_hash_map<std::pair<std::string_view, Type>, uint32_t> variables_;
   std::vector<Use> arguments_, successors_, predecessors_;
   std::vector<size_t> offsets_;
+  std::vector<Value*> string_users_;
 };
 
 }  // namespace
 
-std::vector<size_t> read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, bool sees_runtime) {
-  return FunctionReader(f, in, types, sees_runtime).read(end);
+FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, Module& strings) {
+  return FunctionReader(f, in, types, strings).read(end);
 }
 
 }  // namespace assay

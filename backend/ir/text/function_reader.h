@@ -5,8 +5,14 @@
 
 namespace assay {
 
-// Reads up to the offset `end`. Returns where each value and terminator was written, by id.
-std::vector<size_t> read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, bool sees_runtime);
+struct FunctionBody {
+  std::vector<size_t> offsets;  // Where each value and terminator was written, by id.
+  std::vector<Value*> strings;  // Those whose aux is a string constant, in order.
+};
+
+// Reads up to the offset `end`. It changes only `f`, the module's types, and `strings`, which gets the string
+// constants.
+FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, Module& strings);
 
 // How a function's stack symbols are declared, other than parameters.
 inline constexpr std::pair<SymbolKind, std::string_view> stack_symbol_keywords[] = {

@@ -1,6 +1,11 @@
-// Reads a .ssa file. A first sweep finds the declarations, so that they can come in any order.
+// Reads a .ssa file. A first sweep finds the declarations, so that they can come in any order; then
+// threads share out the bodies and the run lines.
+#include "backend/ir/text/module_reader.h"
+
 #include <fmt/core.h>
 
+#include <atomic>
+#include <mutex>
 #include <set>
 
 #include "backend/ir/text.h"
@@ -9,10 +14,33 @@
 #include "backend/ir/text/number_reader.h"
 #include "backend/ir/verifier.h"
 #include "backend/source/embedded.h"
+#include "backend/source/threads.h"
 #include "backend/target/target.h"
 
 namespace assay {
 namespace {
+
+constexpr size_t bytes_for_a_thread = 64 << 10;
+constexpr size_t items_at_a_time = 16;
+
+// One thread's place in the text.
+struct TextCursor {
+  TextCursor(Module& module, const Scanner& text, const TypeReader& defined)
+      : in(text), types(defined, in), literals(module, in, types), position(in.position_of(0)) {}
+
+  SourcePosition position_of(size_t later_offset) {
+    position = advance(position, in.text().substr(position_offset), later_offset - position_offset);
+    position_offset = later_offset;
+    return position;
+  }
+
+  Scanner in;
+  TypeReader types;
+  LiteralReader literals;
+  Module strings;  // Holds its functions' string constants, until the module can number them in the order of the text.
+  SourcePosition position;
+  size_t position_offset = 0;
+};
 
 class ModuleReader {
  public:
@@ -20,23 +48,27 @@ class ModuleReader {
       : module_(module),
         in_(file.text, {file.name, 1, 1}, true),
         types_(module, in_),
-        literals_(module, in_, types_),
         targets_(targets.begin(), targets.end()),
         is_runtime_(is_runtime) {}
 
-  void read() {
+  void read(unsigned jobs) {
     find_declarations();
     types_.define_all();
     for (Declaration& declaration : declarations_) declare_symbol(declaration);
-    for (const Declaration& declaration : declarations_) define_symbol(declaration);
-    SourcePosition position = in_.position_of(0);
-    size_t position_offset = 0;
-    for (const size_t offset : runs_) {
-      position = advance(position, in_.text().substr(position_offset), offset - position_offset);
-      in_.seek(position_offset = offset);
-      module_.runs.emplace_back(literals_.read_run()).position = position;
-      in_.expect_line_end();
+    do cursors_.emplace_back(module_, in_, types_);
+    while (cursors_.size() < std::min<size_t>(jobs, in_.text().size() / bytes_for_a_thread));
+
+    share_out(declarations_.size(), [&](size_t i, TextCursor& cursor) { define_symbol(declarations_[i], cursor); });
+    for (const Declaration& declaration : declarations_) {
+      for (Value* value : declaration.strings) value->aux = module_.string_constant(value->symbol()->initial.text);
     }
+    module_.runs.resize(runs_.size());
+    share_out(runs_.size(), [&](size_t i, TextCursor& cursor) {
+      cursor.in.seek(runs_[i]);
+      module_.runs[i] = cursor.literals.read_run();
+      module_.runs[i].position = cursor.position_of(runs_[i]);
+      cursor.in.expect_line_end();
+    });
   }
 
  private:
@@ -45,7 +77,29 @@ class ModuleReader {
     size_t offset;  // Of what is still to be read.
     size_t body_end = 0;
     Symbol* symbol = nullptr;
+    std::vector<Value*> strings;
   };
+
+  // Each thread takes items in rising order. Raises the error of the earliest item that has one.
+  void share_out(size_t count, const std::function<void(size_t, TextCursor&)>& read_item) {
+    std::atomic<size_t> next = 0;
+    std::mutex mutex;
+    std::map<size_t, std::exception_ptr> errors;
+    run_threads(cursors_.size(), [&](unsigned thread) {
+      size_t item = 0;
+      try {
+        while ((item = next.fetch_add(items_at_a_time)) < count) {
+          for (const size_t end = std::min(item + items_at_a_time, count); item < end; ++item)
+            read_item(item, cursors_[thread]);
+        }
+      } catch (const InputError&) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        errors[item] = std::current_exception();
+      }
+    });
+    if (!errors.empty()) std::rethrow_exception(errors.begin()->second);
+  }
 
   // To the end of the line, or of the line that closes a brace.
   void skip_declaration() {
@@ -140,18 +194,20 @@ class ModuleReader {
     declaration.offset = in_.offset();
   }
 
-  void define_symbol(const Declaration& declaration) {
-    in_.seek(declaration.offset);
+  void define_symbol(Declaration& declaration, TextCursor& cursor) const {
+    Scanner& in = cursor.in;
+    in.seek(declaration.offset);
     if (declaration.kind != SymbolKind::Function) {
-      if (in_.accept('=')) declaration.symbol->initial = literals_.read(declaration.symbol->type);
-      in_.expect_line_end();
+      if (in.accept('=')) declaration.symbol->initial = cursor.literals.read(declaration.symbol->type);
+      in.expect_line_end();
     } else if (Function* f = declaration.symbol->body) {
       if (module_.target != nullptr) f->bind(*module_.target);
-      const std::vector<size_t> offsets = read_function_body(*f, in_, declaration.body_end, types_, !is_runtime_);
-      if (f->blocks.empty()) in_.fail_at(declaration.offset, "the function has no blocks");
+      FunctionBody body = read_function_body(*f, in, declaration.body_end, cursor.types, cursor.strings);
+      if (f->blocks.empty()) in.fail_at(declaration.offset, "the function has no blocks");
       if (const std::optional<CompilerFault> fault = find_fault_on_targets(*f)) {
-        in_.fail_at(fault->value != nullptr ? offsets[fault->value->id] : declaration.offset, fault->what());
+        in.fail_at(fault->value != nullptr ? body.offsets[fault->value->id] : declaration.offset, fault->what());
       }
+      declaration.strings = std::move(body.strings);
       f->scratch.release();  // For the next function to use.
     }
   }
@@ -174,11 +230,11 @@ class ModuleReader {
   Module& module_;
   Scanner in_;
   TypeReader types_;
-  LiteralReader literals_;
   std::vector<const Target*> targets_;
   bool is_runtime_;
   std::vector<Declaration> declarations_;
   std::vector<size_t> runs_;
+  std::deque<TextCursor> cursors_;
 };
 
 std::unique_ptr<Module> read_runtime() {
@@ -191,16 +247,21 @@ std::unique_ptr<Module> read_runtime() {
   }
   std::string text;  // As one file, so that routines can call each other.
   for (const SourceFile& file : backend_files("backend/runtime/", ".ssa")) (text += file.text) += '\n';
-  ModuleReader(*module, {"backend/runtime/*.ssa", text}, {}, true).read();
+  ModuleReader(*module, {"backend/runtime/*.ssa", text}, {}, true).read(1);
   return module;
 }
 
 }  // namespace
 
-std::unique_ptr<Module> parse_module(const SourceFile& file, std::span<const Target* const> targets) {
+std::unique_ptr<Module> parse_module_on_threads(const SourceFile& file, std::span<const Target* const> targets,
+                                                unsigned jobs) {
   auto module = std::make_unique<Module>();
-  ModuleReader(*module, file, targets, false).read();
+  ModuleReader(*module, file, targets, false).read(jobs);
   return module;
+}
+
+std::unique_ptr<Module> parse_module(const SourceFile& file, std::span<const Target* const> targets) {
+  return parse_module_on_threads(file, targets, 1);
 }
 
 Run parse_run(Module& module, const SourceFile& text) {

@@ -35,6 +35,9 @@ TypeReader::TypeReader(Module& module, Scanner& in) : module_(module), in_(in) {
   for (const Type type : module.named_types) declarations_[type->name] = {.type = type, .defined = true};
 }
 
+TypeReader::TypeReader(const TypeReader& defined, Scanner& in)
+    : module_(defined.module_), in_(in), declarations_(defined.declarations_) {}
+
 void TypeReader::declare() {
   const size_t start = in_.offset();
   const std::string_view name = in_.expect_word("a type name");

@@ -31,6 +31,7 @@ struct ParsedSignature {
 class TypeReader {
  public:
   TypeReader(Module& module, Scanner& in);
+  TypeReader(const TypeReader& defined, Scanner& in);  // For another thread, after define_all().
 
   // Notes the declaration whose name comes next, and leaves its definition for later.
   void declare();
