@@ -32,6 +32,9 @@ struct Step {
   // Without it, nothing is refuted.
   std::function<std::string(const Run& run)> replay;
   std::function<std::span<const Run>()> tests;  // Runs to replay before a solver is asked for one. May be empty.
+
+  // Barriers are still to be put where the types of writes call for them, so no write may lose a pointer's type.
+  bool keeps_pointer_writes = false;
 };
 
 // Each is a count, so that a verdict is the same on every run and machine.

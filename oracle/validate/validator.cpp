@@ -79,6 +79,8 @@ class StepProof {
     Reference reference(attempt);
     Walker(attempt, setting_.before, setting_.after, reference).walk();
     if (setting_.escaped != escaped) return {};
+    if (!attempt.is_bounded && attempt.judge.impossible(all_paths, Effort::Syntax))
+      throw GiveUp{"no run of it is valid before the pass, so there is nothing to prove", true};
     Follower follower(attempt, reference);
     try {
       Walker(attempt, setting_.after, setting_.before, follower).walk();

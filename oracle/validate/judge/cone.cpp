@@ -44,6 +44,7 @@ void Cone::cut(std::span<const Term> roots, Reach reach) {
     if (node.kind == Constant) continue;
     Mark& here = mark(term);
     const bool is_shared = !std::has_single_bit(here.roots);
+    if (reach.shared_count == 0) reach.shared = 0;
     const bool costs = !is_wiring(node.kind) && node.width <= 64 &&
                        (graph_.is_value(term) || (is_shared && reach.shared == 0) || nodes > max_nodes);
     const uint8_t fuel = nodes > max_nodes ? 0 : is_shared ? std::min(here.fuel, reach.shared) : here.fuel;
@@ -51,6 +52,7 @@ void Cone::cut(std::span<const Term> roots, Reach reach) {
     if (here.is_input) {
       input_roots_.push_back(here.roots);
     } else {
+      reach.shared_count -= is_shared && costs && reach.shared_count != 255;
       for (const Term operand : node.operands()) reach_to(operand, here.roots, fuel - costs);
     }
   }

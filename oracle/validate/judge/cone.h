@@ -11,8 +11,9 @@ using RootSet = uint64_t;
 
 // Through how many of the functions' values a lemma goes.
 struct Reach {
-  uint8_t alone;   // Of those under one root.
-  uint8_t shared;  // Of those under several.
+  uint8_t alone;               // Of those under one root.
+  uint8_t shared;              // Of those under several.
+  uint8_t shared_count = 255;  // How many of those in all, from the latest down.
 };
 
 class Cone {

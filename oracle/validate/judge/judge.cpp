@@ -13,8 +13,9 @@ namespace {
 using enum TermKind;
 using Status = LemmaBook::Status;
 
-constexpr Reach near_reaches[] = {{1, 0}, {3, 0}}, far_reaches[] = {{8, 0}, {4, 1}, {8, 3}};
-constexpr Reach path_reaches[] = {{1, 0}, {2, 1}, {3, 2}, {5, 4}, {9, 8}, {40, 40}};
+constexpr Reach near_reaches[] = {{1, 0}, {3, 0}, {3, 1, 1}};
+constexpr Reach far_reaches[] = {{12, 0}, {12, 2, 2}, {4, 1}, {8, 3}};
+constexpr Reach path_reaches[] = {{1, 0}, {12, 0}, {2, 1}, {3, 2}, {5, 4}, {9, 8}, {40, 40}};
 constexpr unsigned max_conflicts = 24;
 
 bool makes_nan(TermKind kind) { return kind >= FloatAdd && kind <= FloatToFloat; }

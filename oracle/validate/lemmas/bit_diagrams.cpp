@@ -265,7 +265,12 @@ class Circuit {
       case SignExtend: return each(width, [&](size_t i) { return x[std::min(i, x.size() - 1)]; });
       case Extract: return each(width, [&](size_t i) { return x[i + node.immediate]; });
       case Concat: return each(width, [&](size_t i) { return i < y.size() ? y[i] : x[i - y.size()]; });
-      default: return is_shift(node.kind) ? shift(node.kind, x, y) : Bits{compare_floats(node.kind, x, y)};
+      case FloatEqual:
+      case FloatLess:
+      case FloatLessEqual: return {compare_floats(node.kind, x, y)};
+      default:
+        if (!is_shift(node.kind)) throw Diagram::TooLarge();
+        return shift(node.kind, x, y);
     }
   }
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t first_samples = 24, later_samples = 400, max_key_bytes = size_t{64} << 20;
 constexpr uint64_t small_diagram = 20'000, large_diagram = 400'000, cheap_exhaustion = 1 << 22;
-constexpr size_t max_arithmetic_cases = 48, max_arithmetic_nodes = 64;
+constexpr size_t max_arithmetic_cases = 48, max_arithmetic_nodes = 64, max_solver_nodes = 120;
 
 std::vector<Term> write_out(const Lemma& lemma, Logic& logic) {
   std::vector<Term> terms, conjuncts;
@@ -124,7 +124,9 @@ LemmaBook::Status LemmaBook::study(const Lemma& lemma) {
   const BitAnswer answer = entry.is_too_large ? forms.by_bits(large_diagram) : BitAnswer::Inexact;
   if (answer == BitAnswer::Unsatisfiable) return entry.studied = Status::True;
   if (answer == BitAnswer::Satisfiable) return entry.studied = Status::False;
-  if (solver_effort_ == 0) return Status::Open;
+  // Z3 all but never finishes a large lemma, or one with the high half of a wide product in it.
+  const bool has_high_product = forms.has(TermKind::MultiplyHighUnsigned, TermKind::MultiplyHighSigned);
+  if (solver_effort_ == 0 || has_high_product || lemma.nodes.size() > max_solver_nodes) return Status::Open;
   ++counts.by_z3;
   const Answer last = ask_z3(forms.normal.logic, forms.conjuncts, solver_effort_).answer;
   if (last != Answer::Unknown) entry.studied = last == Answer::Unsatisfiable ? Status::True : Status::False;

@@ -18,6 +18,23 @@ std::string describe(const Event& event) {
   return fmt::format("{} at {}", kinds[static_cast<size_t>(event.kind)], name_of(event.where));
 }
 
+bool has_pointer_at(Type type, int64_t offset, unsigned word_size) {
+  if (!type->has_pointers || offset < 0 || offset >= type->size(word_size)) return false;
+  if (type->is_scalar()) return offset == 0;
+  if (type->is(TypeKind::Array))
+    return has_pointer_at(type->element, offset % type->element->size(word_size), word_size);
+  return std::ranges::any_of(type->fields, [&](const Field& field) {
+    return has_pointer_at(field.type, offset - field.offset(word_size), word_size);
+  });
+}
+
+// `at` is an offset from the access's base.
+bool writes_pointer(const Access& access, int64_t at, unsigned word_size) {
+  const int64_t offset = at - access.address.offset, step = access.type != nullptr ? access.type->size(word_size) : 0;
+  return step != 0 && offset >= 0 && offset + word_size <= access.size &&
+         has_pointer_at(access.type, offset % step, word_size);
+}
+
 }  // namespace
 
 Follower::Follower(Attempt& attempt, Reference& reference)
@@ -38,7 +55,7 @@ void Follower::define(const Site& site, std::span<Term> leaves) {
     const Term same = earlier && earlier->leaves.size() == leaves.size() ? earlier->leaves[i] : Term::None;
     if (leaf == same || graph_.is_constant(leaf)) continue;
     const bool is_memory = graph_.width(leaf) == 0;
-    if (same != Term::None && is_memory == (graph_.width(same) == 0)) {
+    if (same != Term::None && graph_.width(graph_.as_byte(leaf)) == graph_.width(graph_.as_byte(same))) {
       if (judge_.refines(leaf, same, site.paths, is_memory ? Effort::Glance : effort_)) {
         leaf = same;
         continue;
@@ -137,10 +154,36 @@ void Follower::find_address(Access& access) {
   }
 }
 
+// Where the write has no pointer and the reference writes one, the reference also writes something else.
+bool Follower::keeps_pointers(const Access& access) {
+  const auto found = reference_.accesses.find(access.address.base);
+  const int32_t object = access.address.object;
+  if (found == reference_.accesses.end() || (object >= 0 && graph_.objects[object].global == nullptr)) return true;
+  const int64_t word_size = graph_.machine.word_size, start = access.address.offset, end = start + access.size;
+  for (const Access& typed : found->second) {
+    if (typed.type == nullptr || !typed.type->has_pointers) continue;
+    const int64_t first = typed.address.offset, last = std::min(end, first + typed.size);
+    for (int64_t at = first + std::max<int64_t>(start - first, 0) / word_size * word_size; at < last; at += word_size) {
+      graph_.spend(1);
+      if (!writes_pointer(typed, at, word_size) || writes_pointer(access, at, word_size)) continue;
+      Paths lost = guards_.both(access.paths, typed.paths);
+      for (const Access& other : found->second) {
+        const bool overlaps = other.address.offset < at + word_size && at < other.address.offset + other.size;
+        if (other.writes && overlaps && !writes_pointer(other, at, word_size)) lost = guards_.both(lost, ~other.paths);
+      }
+      if (!judge_.impossible(lost, effort_)) return false;
+    }
+  }
+  return true;
+}
+
 void Follower::access(const Site& site, Access& access) {
-  if (is_allowed(access, Effort::Syntax)) return;
-  if (effort_ != Effort::Syntax) find_address(access);
-  if (!is_allowed(access, effort_)) fail(name_of(site.value) + " touches only memory that it may, and is aligned");
+  if (!is_allowed(access, Effort::Syntax)) {
+    if (effort_ != Effort::Syntax) find_address(access);
+    if (!is_allowed(access, effort_)) fail(name_of(site.value) + " touches only memory that it may, and is aligned");
+  }
+  if (access.writes && attempt_.setting.step.keeps_pointer_writes && !keeps_pointers(access))
+    fail(name_of(site.value) + " writes a pointer as one, for its write barrier");
 }
 
 bool Follower::is_same_kind(const Event& event, size_t index) const {

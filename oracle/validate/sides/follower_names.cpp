@@ -24,7 +24,7 @@ bool Follower::holds_part(const Naming& part, const Naming& whole) {
   const auto [whole_name, whole_offset] = origin_of(step.before, whole.variable);
   if (name != whole_name) return false;
   const auto own = definitions_.find(part.value->label, 0), other = reference_.definitions.find(whole.value->label, 0);
-  if (!own || !other) return true;  // No run reaches it.
+  if (!own || !other) return !own;  // No run reaches it.
 
   const unsigned word_size = graph_.machine.word_size;
   const Paths paths = guards_.both(own->paths, other->paths);

@@ -27,10 +27,24 @@ void Reference::define(const Site& site, std::span<Term> leaves) {
   if (attempt_.strategy.effort != Effort::Syntax && site.value->type->is_scalar()) simplify(site, leaves[0]);
   definitions.add(site, leaves);
   for (const Term leaf : leaves) {
-    if (graph_.width(leaf) == 0 || site.value->type->is_flags() || graph_.is_value(leaf)) continue;
-    graph_.mark_value(leaf);
-    values_.push_back(leaf);
+    if (graph_.width(leaf) != 0 && !site.value->type->is_flags()) add_value(leaf);
   }
+}
+
+// Where wide integers are split, each step of an op on them may become values of its own.
+void Reference::add_value(Term term) {
+  if (graph_.is_value(term)) return;
+  graph_.mark_value(term);
+  const TermNode node = graph_[term];
+  for (const Term operand : node.operands()) {
+    if (!graph_.multiplies_by_halves || graph_.is_choice(term) || node.kind >= TermKind::Load) break;
+    const TermNode inner = graph_[operand];
+    if (inner.kind == TermKind::ZeroExtend && graph_[inner.operands()[0]].kind == TermKind::Extract) {
+      add_value(graph_[inner.operands()[0]].operands()[0]);
+    }
+    if (inner.width == 64 && inner.kind >= TermKind::And && inner.kind <= TermKind::RotateLeft) add_value(operand);
+  }
+  values_.push_back(term);
 }
 
 bool Reference::is_constant_at(const Site& site, Term& term, uint64_t value, Effort effort) {

@@ -51,6 +51,7 @@ class Reference final : public Side {
     std::function<Term(Term value, const CutLoop& loop)> holds_of;  // Of the leaf's next value.
   };
 
+  void add_value(Term term);
   void simplify(const Site& site, Term& term);
   bool is_constant_at(const Site& site, Term& term, uint64_t value, Effort effort);
   void guess_ranges(const CutLoop& loop, size_t index);

@@ -29,7 +29,28 @@ Graph::Nesting::Nesting(Graph& graph) : graph_(graph) {
   ++graph.depth_;
 }
 
+// A product of halves, plus two more halves, cannot wrap. Read as unsigned, a negative factor is 2^64 too large.
+Term Graph::long_multiplication(Term x, Term y, bool is_signed) {
+  const auto half = [&](Term whole, unsigned from) { return fit(slice(whole, from, 32), 64); };
+  const auto product = [&](unsigned x_from, unsigned y_from) {
+    const Term left = half(x, x_from);
+    return binary(Multiply, left, half(y, y_from));
+  };
+  const Term carried = half(product(0, 0), 32), middle = add(product(32, 0), carried);
+  const Term low_half = half(middle, 0), other_middle = add(product(0, 32), low_half);
+  const Term high_half = half(middle, 32), top = add(product(32, 32), high_half);
+  Term result = add(top, half(other_middle, 32));
+  for (const auto& [factor, other] : {std::pair(x, y), std::pair(y, x)}) {
+    if (is_signed) result = subtract(result, both(binary(ShiftRightSigned, factor, constant(64, 63)), other));
+  }
+  return result;
+}
+
 Term Graph::build(const TermNode& node, std::span<const Term> operands) {
+  if (multiplies_by_halves && node.width == 64 &&
+      (node.kind == MultiplyHighUnsigned || node.kind == MultiplyHighSigned)) {
+    return long_multiplication(operands[0], operands[1], node.kind == MultiplyHighSigned);
+  }
   if (node.kind == Equal) return equal(std::min(operands[0], operands[1]), std::max(operands[0], operands[1]));
   const Term simpler = assay::simplify(*this, node, operands);
   return simpler != Term::None ? simpler : make(node.kind, node.width, operands, node.immediate);

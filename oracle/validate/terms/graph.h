@@ -45,6 +45,7 @@ class Graph : public Logic {
   const Machine& machine;
   const unsigned word_bits;
   std::vector<Object> objects;
+  bool multiplies_by_halves = false;  // The high half of a 64-bit product is built as a long multiplication.
 
   void spend(uint64_t work);  // Raises GiveUp.
   // Counts a level of recursion for as long as it lives, and raises GiveUp well before the stack would overflow.
@@ -100,6 +101,7 @@ class Graph : public Logic {
   };
 
   Notes& notes(Term term);
+  Term long_multiplication(Term x, Term y, bool is_signed);
 
   uint64_t work_left_;
   unsigned depth_ = 0;

@@ -13,6 +13,7 @@ Attempt::Attempt(Setting& step_setting, const Strategy& chosen, Guesses& wrong)
       frame(graph, setting.platform, setting.before, setting.after, setting.escaped),
       closure(graph.fresh(graph.word_bits)) {
   const unsigned word_size = graph.machine.word_size;
+  graph.multiplies_by_halves = word_size == 4 && !setting.after.has_wide_integers;
   for (const Field& parameter : setting.step.before.signature()->fields) {
     for_each_leaf(parameter.type, word_size, [&](Type leaf, int64_t) {
       graph.spend(16);

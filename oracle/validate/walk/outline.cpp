@@ -23,6 +23,7 @@ Outline::Outline(const Function& f) : function(f), is_entry_(f.block_limit()) {
     for (const Value* v : block->values) {
       values_[v->label] = v;
       has_machine_ops |= !is_generic(v->op);
+      has_wide_integers |= v->type->is_integer() && v->type->size.narrow == 8 && v->op != Op::Int64Make;
     }
   }
   Cycle& whole = cycles_.emplace_back();

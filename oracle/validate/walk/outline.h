@@ -39,6 +39,7 @@ class Outline {
   const Function& function;
   size_t value_count = 0;
   bool has_machine_ops = false;
+  bool has_wide_integers = false;  // Of 64 bits, other than as two halves put together.
 
  private:
   void order(Cycle& cycle, std::span<const Block* const> starts, unsigned depth);

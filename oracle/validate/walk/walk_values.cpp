@@ -252,7 +252,7 @@ Term Walker::apply_to_memory(const Value* v, const TermNode& node, std::span<con
   const auto size = static_cast<int64_t>(graph_[operands.back()].immediate);
   const Type type = info.aux == AuxKind::Type ? v->aux_type() : nullptr;
   const int64_t alignment = type != nullptr ? alignment_for(type->alignment(word_size_), false) : 1;
-  const Address to = place(graph_.address(operands[1]), size, alignment, true);
+  const Address to = place(graph_.address(operands[1]), size, alignment, true, type);
   Term& region = memory[frame_.region_of(to)];
   const Term before = region;
   Term known = graph_.boolean(true);
@@ -277,9 +277,9 @@ int64_t Walker::alignment_for(int64_t size, bool is_float) const {
   return is_free ? 1 : std::clamp<int64_t>(size, 1, word_size_);
 }
 
-Address Walker::place(const Address& address, int64_t size, int64_t alignment, bool writes) {
+Address Walker::place(const Address& address, int64_t size, int64_t alignment, bool writes, Type type) {
   if (size == 0) return address;
-  Access access{address, size, alignment, writes, site_.paths};
+  Access access{address, size, alignment, writes, site_.paths, type};
   side_.access(site_, access);
   const int32_t object = access.address.object;
   const uint32_t own = object >= 0 ? graph_.regions_in(graph_.objects[object].address) : 0;
@@ -293,10 +293,10 @@ Term Walker::load(const Leaves& memory, const Address& address, int64_t size, in
   return attempt_.memories.load(memory[frame_.region_of(from)], from, size);
 }
 
-void Walker::store(Leaves& memory, const Address& address, Term value, int64_t alignment) {
+void Walker::store(Leaves& memory, const Address& address, Term value, int64_t alignment, Type type) {
   if (audit_ && audit_->logs(site_, address, value)) return;
   expose(value);
-  const Address to = place(address, graph_.width(value) / 8, alignment, true);
+  const Address to = place(address, graph_.width(value) / 8, alignment, true, type);
   Term& region = memory[frame_.region_of(to)];
   region = attempt_.memories.store(region, to, value);
 }
@@ -305,7 +305,7 @@ void Walker::store_leaves(Leaves& memory, const Address& address, Type type, std
   size_t next = 0;
   for_each_leaf(type, word_size_, [&](Type leaf, int64_t offset) {
     const Term value = resized(leaves[next++], bits_of(leaf));
-    store(memory, address + offset, value, alignment_for(leaf->size(word_size_), leaf->is_float()));
+    store(memory, address + offset, value, alignment_for(leaf->size(word_size_), leaf->is_float()), leaf);
   });
 }
 
@@ -355,7 +355,9 @@ void Walker::assume_offsets_keep_pointer(const Value* pointer, unsigned depth) {
          base->arg(0)->type->is_pointer()) {
     base = base->arg(0);
   }
-  if (base != pointer && (base->block == pointer->block || !attempt_.strategy.unrolls)) {
+  // In a loop that is unrolled, the two may have their terms from different iterations.
+  const bool is_current = slots_[base->id].visits == 1 || (base->block == site_.value->block && depth != 0);
+  if (base != pointer && is_current) {
     const Term is_object = graph_.nonzero(leaves_of(base)[0]);
     attempt_.judge.assume(slots_[pointer->id].paths, graph_.implies(is_object, graph_.nonzero(leaves_of(pointer)[0])));
   }

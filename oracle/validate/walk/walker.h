@@ -69,9 +69,9 @@ class Walker {
   Term read(const Value* v, unsigned width);
   void append(const Value* v, Type type, Leaves& leaves);
   int64_t alignment_for(int64_t size, bool is_float) const;
-  Address place(const Address& address, int64_t size, int64_t alignment, bool writes);
+  Address place(const Address& address, int64_t size, int64_t alignment, bool writes, Type type = nullptr);
   Term load(const Leaves& memory, const Address& address, int64_t size, int64_t alignment);
-  void store(Leaves& memory, const Address& address, Term value, int64_t alignment);
+  void store(Leaves& memory, const Address& address, Term value, int64_t alignment, Type type = nullptr);
   void store_leaves(Leaves& memory, const Address& address, Type type, std::span<const Term> leaves);
   void expose(Term term) { attempt_.setting.escaped |= graph_.regions_in(term); }
 
