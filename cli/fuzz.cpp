@@ -35,6 +35,9 @@ class FuzzCommand : public Command {
     options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules in the functions");
     options.flag("--coverage", run_.settings.measure_coverage,
                  "Also list the passes and ops that were never seen at work");
+    options.number("--validate-one-in", validate_one_in_, 1, UINT32_MAX,
+                   "Prove each pass for one check in this many (default: what takes about a fifth of the time)");
+    options.flag("--no-validate", unvalidated_, "Prove no passes");
     options.text("--engine", engine_, "libfuzzer or afl: let a coverage-guided engine choose the inputs");
     options.text("--fuzz-target", fuzz_target_,
                  "What the engine runs: pipeline (default), allocator, native, ssa or rules");
@@ -50,6 +53,10 @@ class FuzzCommand : public Command {
     settings.shard = read_shard(shard_);
     settings.directed = !undirected_;
     if (!goroot_.empty()) settings.goroot = std::filesystem::absolute(goroot_).lexically_normal();
+
+    if (validate_one_in_ && (unvalidated_ || !goroot_.empty() || !engine_.empty()))
+      throw InputError("--validate-one-in cannot be used with --no-validate, --go or --engine");
+    settings.validate_one_in = unvalidated_ ? 0 : validate_one_in_;
 
     Reporting& reporting = checking_.reporting;
     CampaignOptions& campaign = run_.campaign;
@@ -82,9 +89,9 @@ class FuzzCommand : public Command {
   Checking checking_{"assay fuzz"};
   FolderRun run_;
   std::optional<double> seconds_;
-  std::optional<uint64_t> count_, seed_, size_;
+  std::optional<uint64_t> count_, seed_, size_, validate_one_in_;
   std::string shard_, engine_, fuzz_target_, goroot_;
-  bool undirected_ = false;
+  bool undirected_ = false, unvalidated_ = false;
 };
 
 }  // namespace

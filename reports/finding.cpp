@@ -25,6 +25,7 @@ void CheckReport::add_counts(const CheckReport& other) {
   runs.panicked += other.runs.panicked;
   runs.invalid += other.runs.invalid;
   runs.out_of_fuel += other.runs.out_of_fuel;
+  validation.add(other.validation);
   seconds += other.seconds;
   if (!other.coverage) return;
   if (!coverage) coverage = other.coverage;

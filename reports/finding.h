@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "reports/step_counts.h"
+
 namespace assay {
 
 struct RuleReference {
@@ -99,6 +101,7 @@ struct CheckReport {
   uint64_t functions = 0;
   std::map<std::string, uint64_t> checks_by_target;  // A check is one function compiled and run on one target.
   RunCounts runs;
+  StepCounts validation;  // Of the checks that were validated too.
   double seconds = 0;
   std::vector<Finding> findings;
   std::vector<RuleCount> rules;

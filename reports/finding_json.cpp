@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/validation_json.h"
+
 namespace assay {
 
 void to_json(Json& json, const RuleReference& rule) {
@@ -56,6 +58,7 @@ void to_json(Json& json, const CheckReport& report) {
             {"out_of_fuel", report.runs.out_of_fuel}}},
           {"findings", report.findings}};
   if (report.seed) json["seed"] = *report.seed;
+  if (report.validation.functions != 0) json["validation"] = report.validation;
   if (const std::optional<EngineReport>& engine = report.engine) {
     json["engine"] = {{"name", engine->name},
                       {"target", engine->target},
@@ -76,6 +79,7 @@ void from_json(const Json& json, CheckReport& report) {
   json.at("targets").get_to(report.checks_by_target);
   const Json& runs = json.at("runs");
   report.runs = {runs.at("compared"), runs.at("panicked"), runs.at("invalid"), runs.at("out_of_fuel")};
+  report.validation = json.value("validation", StepCounts());
   if (const auto coverage = json.find("coverage"); coverage != json.end()) {
     report.coverage = {coverage->at("passes"), coverage->at("ops"), coverage->at("idle_passes"),
                        coverage->at("idle_ops")};

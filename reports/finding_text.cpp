@@ -85,6 +85,8 @@ std::string to_text(const CheckReport& report, bool with_rule_counts) {
     text += seen_at_work("passes", coverage->passes, coverage->idle_passes) +
             seen_at_work("ops", coverage->ops, coverage->idle_ops);
   }
+  if (const StepCounts& steps = report.validation; steps.functions != 0)
+    text += fmt::format("{} validated: {}\n", count_of(steps.functions, "check"), summary(steps));
   if (!report.rules.empty()) {
     const size_t idle = std::ranges::count(report.rules, 0, &RuleCount::fired);
     text += fmt::format("{} of {} rules fired{}\n", report.rules.size() - idle, report.rules.size(),

@@ -87,6 +87,8 @@ JobReport to_job(const CheckReport& report, const std::string& command) {
     targets.rows.push_back({target, std::to_string(checks)});
   }
   job.tables.push_back(std::move(targets));
+  if (const StepCounts& steps = report.validation; steps.functions != 0)
+    job.tables.push_back({"Validation", {"Checks", "Steps"}, {{std::to_string(steps.functions), summary(steps)}}});
   if (!report.rules.empty()) add_rule_coverage(report.rules, job);
   add_plots(report, job);
   return job;

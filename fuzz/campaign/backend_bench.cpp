@@ -12,6 +12,7 @@
 #include "fuzz/campaign/file_check.h"
 #include "fuzz/campaign/replay_command.h"
 #include "fuzz/campaign/rule_census.h"
+#include "fuzz/campaign/validation_sample.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/gen/generator.h"
@@ -81,7 +82,8 @@ class BackendTester : public Tester {
   explicit BackendTester(BackendBench& bench)
       : bench_(bench),
         generator_({.size = bench.settings.size, .direction = bench.direction}),
-        checker_(bench.subjects) {
+        checker_(bench.subjects),
+        sample_(bench.settings, bench.subjects) {
     checker_.for_each_rewriter([&](const Subject& subject, const Rewriter& rewriter) {
       std::vector<size_t>& rules = unfired_.emplace_back(&subject, &rewriter).rules;
       rules.resize(subject.rules.size());
@@ -94,21 +96,28 @@ class BackendTester : public Tester {
     const FuzzSettings& settings = bench_.settings;
     programs_ = programs;
     jobs_.clear();
+    StepCounts validated;
     for (const uint64_t program : programs) {
       if (modules_.size() == jobs_.size()) modules_.emplace_back();
       Module& module = modules_[jobs_.size()];
-      generate(program, module);
+      const auto [has_fault, counterexample] = sample_.validate(program, generate(program, module), validated);
+      if (counterexample) module.runs.insert(module.runs.begin(), *counterexample);
       if (bench_.watcher && program / settings.shard.parts % watch_one_in == 0) bench_.watcher->watch_passes(module);
-      jobs_.push_back({&module, module.runs, program % verify_one_in == 0,
-                       Interpreter::default_fuel + uint64_t{100} * settings.size});
+      jobs_.push_back({&module, module.runs, has_fault || program % verify_one_in == 0,
+                       Interpreter::default_fuel + uint64_t{100} * settings.size,
+                       counterexample ? module.runs.data() : nullptr});
     }
     tally_ = checker_.check(jobs_);
 
     BatchResult result{.counts = counts_of(tally_, programs.size(), bench_.subjects),
                        .first_firings = std::exchange(first_firings_, {})};
+    result.counts.validation = validated;
     for (const Failure& failure : tally_.failures) {
       result.failures.emplace_back([this, &failure, program = programs[failure.job]] {
-        return examine(failure, fmt::format("seed {}, program {}", bench_.settings.seed, program), program, examiner_);
+        const bool is_refuted = failure.run != nullptr && failure.run == jobs_[failure.job].traced;
+        const std::string origin =
+            fmt::format("seed {}, program {}{}", bench_.settings.seed, program, is_refuted ? ", by validation" : "");
+        return examine(failure, origin, program, examiner_);
       });
     }
     bench_.census->add_firings(checker_, result.fired);
@@ -135,10 +144,11 @@ class BackendTester : public Tester {
     std::vector<size_t> rules;
   };
 
-  void generate(uint64_t program, Module& module) {
+  const Function& generate(uint64_t program, Module& module) {
     module.clear();
-    generator_.generate(bench_.settings.seed, program, module);
+    const Function& f = generator_.generate(bench_.settings.seed, program, module);
     module.shuffle = shuffle_for_program(bench_.settings.seed, program);
+    return f;
   }
 
   void note_encoded(const Function& f) {
@@ -155,6 +165,7 @@ class BackendTester : public Tester {
   BackendBench& bench_;
   Generator generator_;
   Checker checker_;
+  ValidationSample sample_;
   Examiner examiner_;
   std::deque<Module> modules_;
   Module scratch_;

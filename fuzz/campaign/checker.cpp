@@ -10,6 +10,7 @@
 #include "fuzz/campaign/scrutiny.h"
 #include "fuzz/exec/guest.h"
 #include "oracle/interp/barrier_log.h"
+#include "oracle/validate/pipeline_steps.h"
 
 namespace assay {
 namespace {
@@ -49,6 +50,7 @@ struct Checker::Lane {
   Interpreter interpreter;
   std::optional<Guest> guest;
   std::deque<RewrittenRuns> rewritten_runs;
+  std::optional<PipelineSteps> steps;
 
   struct Compiled {
     std::vector<MachineCode> code;      // Only grows, so that its storage is kept.
@@ -217,6 +219,10 @@ void Checker::judge(Lane& lane, const Job& job, Slot& slot, Tally& tally) {
     }
     for (RewrittenRuns& runs : lane.rewritten_runs) {
       if (detail.empty() && job.verify) detail = runs.difference(*job.module, slot.invocation, slot.reference);
+    }
+    if (detail.empty() && slot.run == job.traced) {
+      if (!lane.steps) lane.steps.emplace(lane.subject.target, lane.subject.rules);
+      detail = lane.steps->first_difference(*slot.run);
     }
     compiled.failed[function->index] = !detail.empty();
   }

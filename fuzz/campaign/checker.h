@@ -13,6 +13,8 @@ struct Job {
   std::span<const Run> runs;
   bool verify = false;                        // After every pass.
   uint64_t fuel = Interpreter::default_fuel;  // For each run that is not a run line.
+  // One of the runs, to be interpreted after each pass too: a later pass may hide what validation has found in one.
+  const Run* traced = nullptr;
 };
 
 struct Failure {

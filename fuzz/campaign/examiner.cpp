@@ -70,7 +70,8 @@ void Examiner::attach_stages(Diagnosis& diagnosis, const Module& module) {
 
 // As `assay check` would. A wrong rule that made the code fault or hang may come to show as the wrong value itself.
 std::optional<Failure> Examiner::recheck(const Diagnosis& diagnosis, const Module& module, uint64_t& effort) {
-  const Job job{&module, module.runs, true};
+  Job job{&module, module.runs, true};
+  if (diagnosis.culprit.symptom != Culprit::Symptom::None && !module.runs.empty()) job.traced = module.runs.data();
   const Tally tally = tools_for(*diagnosis.subject).checker.check({&job, 1});
   effort += effort_of_a_guest_run + 4 * count_values(module);
   for (const Failure& failure : tally.failures) {

@@ -136,7 +136,7 @@ class FileCheck {
       add_boundary_runs(*f, functions++, boundary_runs, runs);
     }
     refuse_if_too_large(module, runs, files_[parts_[part].first].name);
-    Job job{&module, runs, true, boundary_fuel + 10 * values};
+    Job job{&module, runs, true, boundary_fuel + 10 * values, module.runs.empty() ? nullptr : runs.data()};
     Tally tally = checker.check({&job, 1});
     for (const Tally::Skip& skip : tally.skips) {
       if (skip.run->position.line == 0) continue;

@@ -29,6 +29,7 @@ struct FuzzSettings {
   bool directed = true;
   bool measure_coverage = false;
   std::string goroot;  // If set, that Go toolchain is under test, and the targets are GOARCH names. Absolute.
+  std::optional<uint32_t> validate_one_in;  // Of the checks; 0 for none. Unset, it depends on the size.
 
   bool operator==(const FuzzSettings&) const = default;
 };

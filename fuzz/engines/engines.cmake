@@ -12,7 +12,8 @@ if(ASSAY_ENGINES_ONLY)
   # What the programs need of oracle and fuzz, none of which includes Z3.
   file(GLOB sources CONFIGURE_DEPENDS oracle/interp/*.cpp oracle/validate/allocation*.cpp fuzz/exec/*.cpp fuzz/gen/*.cpp
        fuzz/reduce/*.cpp fuzz/engines/*.cpp fuzz/campaign/checker.cpp fuzz/campaign/rewritten_runs.cpp
-       fuzz/campaign/scrutiny.cpp fuzz/campaign/subject.cpp)
+       fuzz/campaign/scrutiny.cpp fuzz/campaign/subject.cpp oracle/validate/pipeline_steps.cpp
+       oracle/validate/replayer.cpp oracle/validate/same_code.cpp)
   list(FILTER sources EXCLUDE REGEX "_(test|main)\\.cpp$")
   add_library(assay_fuzz STATIC ${sources})
   target_link_libraries(assay_fuzz PUBLIC assay::backend)

@@ -26,10 +26,12 @@ Json as_json(const FuzzSettings& settings) {
           {"shards", settings.shard.parts},
           {"rule_direction", settings.directed},
           {"coverage", settings.measure_coverage},
-          {"go", settings.goroot}};
+          {"go", settings.goroot},
+          {"validate_one_in", settings.validate_one_in ? Json(*settings.validate_one_in) : Json()}};
 }
 
 FuzzSettings fuzz_settings_from(const Json& json) {
+  const Json one_in = json.value("validate_one_in", Json());
   return {.seed = json.at("seed"),
           .size = json.at("size"),
           .targets = json.at("targets"),
@@ -37,7 +39,8 @@ FuzzSettings fuzz_settings_from(const Json& json) {
           .shard = {json.at("shard"), json.at("shards")},
           .directed = json.at("rule_direction"),
           .measure_coverage = json.at("coverage"),
-          .goroot = json.value("go", "")};
+          .goroot = json.value("go", ""),
+          .validate_one_in = one_in.is_null() ? std::nullopt : std::optional(one_in.get<uint32_t>())};
 }
 
 Json as_json(const SavedSettings& saved) {

@@ -59,7 +59,8 @@ bool fails_anyway(const Suspect& suspect, const FuzzSettings& settings, const Ru
 Hunt hunt_with_generator(const Mutant& mutant, const HuntOptions& options) {
   CpuMeter meter;
   const std::array files = {SourceFile{mutant.original.file, mutant.file_text}};
-  const FuzzSettings settings{.seed = options.seed, .targets = mutant.targets, .directed = options.directed};
+  const FuzzSettings settings{
+      .seed = options.seed, .targets = mutant.targets, .directed = options.directed, .validate_one_in = 0};
   Subjects subjects;
   for (const Target* target : find_targets(mutant.targets)) subjects.emplace_back(*target, files);
   const auto direction =

@@ -1,4 +1,4 @@
-// Runs the compiler, with a copy of the function kept from before each pass.
+// Gives each step to the validator or to the allocation checker, and records the verdict.
 #include "oracle/validate/pipeline_validator.h"
 
 #include <fmt/core.h>
@@ -6,18 +6,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
 #include "oracle/smt/budget.h"
 #include "oracle/validate/allocation.h"
+#include "oracle/validate/allocation_lists.h"
 
 namespace assay {
 namespace {
-
-bool has_barriers(const Function& f) {
-  bool found = false;
-  f.for_each_value([&](const Value* v) { found |= v->op == Op::WB; });
-  return found;
-}
 
 bool has_address(const Literal& literal) {
   return literal.kind == Literal::Kind::Address || std::ranges::any_of(literal.items, has_address);
@@ -73,13 +69,7 @@ void adopt_functions(Module& before, Module& after) {
 }
 
 PipelineValidator::PipelineValidator(const Target& target, const RuleBook& rules, const ValidationLimits& limits)
-    : target_(target),
-      compiler_(target, rules),
-      callee_compiler_(target, rules),
-      validator_(platform_of(target), limits),
-      replayer_(target) {
-  compiler_.gates().silent = callee_compiler_.gates().silent = true;
-}
+    : target_(target), steps_(target, rules), validator_(platform_of(target), limits), replayer_(target) {}
 
 ValidatedStep PipelineValidator::finish(const Step& step, std::string_view pass, Judgement judgement) {
   StepRecord record{.function = step.before.symbol->name,
@@ -96,54 +86,47 @@ ValidatedStep PipelineValidator::finish(const Step& step, std::string_view pass,
   return {std::move(record), std::move(judgement.counterexample)};
 }
 
-Judgement PipelineValidator::judge_allocation(const Step& step) {
+Judgement PipelineValidator::judge(const PassInfo& pass, const Step& step) {
+  const bool allocates = step.before.stage == Stage::Scheduled && step.after.stage == Stage::Allocated;
   try {
-    check_allocation(step.before, step.after);
-    return {StepVerdict::Proved};
+    if (pass.name == "flagalloc") check_flags(step.after);
+    if (allocates) check_allocation(step.before, step.after);
   } catch (const CompilerFault& fault) {
-    Judgement judgement{.reason = "the allocation checker objects: " + describe(fault)};
+    Judgement judgement{StepVerdict::Broken, true, describe(fault)};
     refute_by_tests(step, judgement);
     return judgement;
   }
+  return allocates ? Judgement{StepVerdict::Proved} : validator_.validate(step);
 }
 
-std::vector<const Function*> PipelineValidator::compile_with_barriers(const Module& module) {
+// The lists are made from the encoded function, so they are a step only if the passes have left one to encode.
+ValidatedStep PipelineValidator::validate_location_lists() {
+  const Function& f = steps_.compiler().function();
+  MachineCode code;
+  code.wants_offsets = true;
+  steps_.compiler().encode(code);
+  Judgement judgement{StepVerdict::Proved};
   try {
-    while (with_barriers_.size() < module.functions().size()) {
-      const Function& source = *module.functions()[with_barriers_.size()];
-      const Function& compiled = callee_compiler_.run_passes(source, {.stop_after = find_pass("write barrier")});
-      with_barriers_.emplace_back().copy_from(compiled);
-    }
-  } catch (const PassFault&) {
-    return {};
+    run_guarded("emit", f, [&] { check_location_lists(f, code, describe_for_debugger(f, code)); });
+  } catch (const CompilerFault& fault) {
+    judgement = {StepVerdict::Broken, true, describe(fault)};
   }
-  std::vector<const Function*> bodies;
-  for (const Function& f : with_barriers_) bodies.push_back(&f);
-  return bodies;
+  return finish({f, f}, "location lists", std::move(judgement));
 }
 
 std::vector<ValidatedStep> PipelineValidator::validate_passes(const Function& source, const Tests& tests) {
-  const PassInfo* const barrier_pass = &pipeline()[find_pass("write barrier")];
-  const Module& module = *source.module;
   std::vector<ValidatedStep> steps;
-  with_barriers_.clear();
   clock_ = thread_seconds();
-  CompileOptions options{.verify_each_pass = true};
-  options.before_pass = [&](const PassInfo&) { before_.copy_from(compiler_.function()); };
-  options.after_pass = [&](const PassInfo& pass, const Function& after) {
-    Step step{before_, after, &pass == barrier_pass && !has_barriers(before_), nullptr, tests};
-    step.replay = [&](const Run& run) {
-      return replayer_.difference(module, step, run, [&] {
-        return &pass >= barrier_pass ? compile_with_barriers(module) : std::vector<const Function*>();
-      });
-    };
-    const bool allocates = before_.stage == Stage::Scheduled && after.stage == Stage::Allocated;
-    steps.push_back(finish(step, pass.name, allocates ? judge_allocation(step) : validator_.validate(step)));
-  };
   try {
-    compiler_.run_passes(source, options);
+    steps_.for_each(source, [&](const PassInfo& pass, Step& step) {
+      step.tests = tests;
+      steps.push_back(finish(step, pass.name, judge(pass, step)));
+    });
+    const auto is_broken = [](const ValidatedStep& step) { return is_fault(step.record.verdict); };
+    const bool has_lists = !source.variables.empty() && source.stage != Stage::Allocated;
+    if (has_lists && std::ranges::none_of(steps, is_broken)) steps.push_back(validate_location_lists());
   } catch (const PassFault& fault) {
-    steps.push_back(finish({before_, before_}, fault.pass, {StepVerdict::Broken, true, fault.what()}));
+    steps.push_back(finish({steps_.before(), steps_.before()}, fault.pass, {StepVerdict::Broken, true, fault.what()}));
   }
   return steps;
 }
@@ -156,6 +139,7 @@ ValidatedStep PipelineValidator::validate_pair(const Function& before, const Fun
   before_.bind(target_);
   after_.bind(target_);
   Step step{before_, after_, has_barriers(after) && !has_barriers(before), nullptr, tests};
+  step.keeps_pointer_writes = after.stage == Stage::Source && !has_barriers(before);
   step.replay = [&](const Run& run) {
     return replayer_.difference(*before.module, step, run, [&] {
       return step.adds_barriers ? std::vector<const Function*>(afters.begin(), afters.end())

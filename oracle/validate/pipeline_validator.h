@@ -1,8 +1,7 @@
 // Validates each pass of Assay's own pipeline on a function, or one function against another.
 #pragma once
 
-#include "backend/passes/compiler.h"
-#include "oracle/validate/replayer.h"
+#include "oracle/validate/pipeline_steps.h"
 #include "oracle/validate/validator.h"
 
 namespace assay {
@@ -19,8 +18,8 @@ class PipelineValidator {
 
   PipelineValidator(const Target& target, const RuleBook& rules, const ValidationLimits& limits);
 
-  // One step for each pass from the function's stage on, up to one that breaks. Raises InputError if the function is
-  // not for this target.
+  // One step for each pass from the function's stage on, up to one that crashes, and one for the location lists if it
+  // names variables. Raises InputError if the function is not for this target.
   std::vector<ValidatedStep> validate_passes(const Function& source, const Tests& tests);
   // `after` is one of `afters`, which have been adopted by the module of `before`.
   ValidatedStep validate_pair(const Function& before, const Function& after, std::span<Function* const> afters,
@@ -29,16 +28,15 @@ class PipelineValidator {
   const Validator& validator() const { return validator_; }
 
  private:
-  Judgement judge_allocation(const Step& step);
-  std::vector<const Function*> compile_with_barriers(const Module& module);
+  Judgement judge(const PassInfo& pass, const Step& step);
+  ValidatedStep validate_location_lists();
   ValidatedStep finish(const Step& step, std::string_view pass, Judgement judgement);
 
   const Target& target_;
-  Compiler compiler_, callee_compiler_;
+  PipelineSteps steps_;
   Validator validator_;
-  Replayer replayer_;
+  Replayer replayer_;  // For a pair, as are these.
   Function before_, after_;
-  std::deque<Function> with_barriers_;
   double clock_ = 0;
 };
 
