@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <future>
 
 #include "backend/ir/text.h"
 #include "backend/ir/text/module_reader.h"
@@ -38,9 +39,13 @@ class CompileCommand : public Command {
   Status run() override {
     read_options();
     const Target& target = find_target(target_name_);
-    const RuleBook rules(target, read_all(store_, rule_paths_));
     const unsigned jobs = jobs_.value_or(default_jobs());
+    const std::vector<SourceFile> rule_files = read_all(store_, rule_paths_);
+    auto loading = std::async(jobs > 1 ? std::launch::async : std::launch::deferred,
+                              [&] { return std::make_unique<RuleBook>(target, rule_files); });
     module_ = parse_module_on_threads(store_.read(path_), std::array{&target}, jobs);
+    const std::unique_ptr<RuleBook> book = loading.get();
+    const RuleBook& rules = *book;
     const size_t count = module_->functions().size();
     if (count == 0) throw InputError({path_, 1, 1}, "the file has no function to compile");
     choose_functions_for_page();

@@ -23,6 +23,15 @@ namespace {
 constexpr size_t bytes_for_a_thread = 64 << 10;
 constexpr size_t items_at_a_time = 16;
 
+bool may_end_or_nest(char c) {
+  static constexpr auto table = [] {
+    std::array<bool, 256> marks{};
+    for (const char mark : std::string_view("{}\"`'/\n")) marks[mark] = true;
+    return marks;
+  }();
+  return table[static_cast<uint8_t>(c)];
+}
+
 // One thread's place in the text.
 struct TextCursor {
   TextCursor(Module& module, const Scanner& text, const TypeReader& defined)
@@ -113,7 +122,9 @@ class ModuleReader {
         in_.quoted();
       } else {
         depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
-        in_.seek(in_.offset() + 1);
+        const std::string_view rest = in_.text().substr(in_.offset() + 1);
+        in_.seek(in_.offset() + 1 +
+                 (std::ranges::find_if(rest, [](char next) { return may_end_or_nest(next); }) - rest.begin()));
       }
     }
   }
