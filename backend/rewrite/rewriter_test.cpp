@@ -208,8 +208,8 @@ TEST(RuleBook, EveryBuiltInRuleCompiles) {
         }
       }
     }
-    EXPECT_GT(usable, index.rules().size() / 2) << name;
-    EXPECT_LT(usable, index.rules().size()) << name;  // Those for the other word size are dropped.
+    EXPECT_GT(usable, index.size() / 2) << name;
+    EXPECT_LT(usable, index.size()) << name;  // Those for the other word size are dropped.
   }
 }
 
