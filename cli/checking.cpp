@@ -8,8 +8,8 @@
 #include "backend/source/threads.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/folder/review.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 

@@ -36,6 +36,12 @@ TEST_F(Prove, EachCounterexampleFailsTheCheck) {
   }
 }
 
+TEST_F(Prove, TheReplayCommandQuotesItsPaths) {
+  write("a.rules", "(Neg8 x) => x\n");
+  const Result result = shell("assay prove a.rules --out 'a b;$c' | sed -n 's/^  replay: //p' | bash");
+  EXPECT_EQ(result.status, 1) << result.error;
+}
+
 TEST_F(Prove, AnUnknownOpLeavesOnlyItsRuleUndecided) {
   write("a.rules", "(Frobnicate x) => x\n(Neg8 (Neg8 x)) => x\n");
   const Result result = shell("assay prove a.rules");

@@ -9,10 +9,10 @@
 #include "cli/command.h"
 #include "cli/shared_options.h"
 #include "fuzz/campaign/file_check.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/exec/temporary_folder.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/reduce/reducer.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

@@ -10,13 +10,13 @@
 #include "fuzz/campaign/backend_suspect.h"
 #include "fuzz/campaign/coverage.h"
 #include "fuzz/campaign/file_check.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/campaign/rule_census.h"
 #include "fuzz/campaign/validation_sample.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/gen/generator.h"
 #include "fuzz/gen/solver_inputs.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

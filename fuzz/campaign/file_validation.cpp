@@ -10,9 +10,9 @@
 #include "backend/ir/text.h"
 #include "backend/source/output.h"
 #include "backend/source/threads.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/campaign/subject.h"
 #include "fuzz/gen/generator.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "fuzz/campaign/file_check.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/engines/driver/engine_replay.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

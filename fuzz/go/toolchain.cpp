@@ -11,9 +11,9 @@
 #include <limits>
 
 #include "backend/source/output.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/go/go_file.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

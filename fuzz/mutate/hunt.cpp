@@ -10,10 +10,10 @@
 #include "backend/source/output.h"
 #include "backend/target/target.h"
 #include "fuzz/campaign/backend_bench.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/gen/solver_inputs.h"
 #include "fuzz/mutate/cpu_meter.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

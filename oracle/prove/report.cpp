@@ -3,11 +3,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "backend/source/output.h"
 #include "reports/finding_json.h"
 #include "reports/json_reader.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {
@@ -77,9 +79,7 @@ std::string rules_path(const std::string& case_path) {
 }
 
 std::string replay_command(const RuleReport& report, const std::string& case_path) {
-  const std::string& target = report.proof.case_target;
-  return fmt::format("assay check {} --rules {}{}", case_path, rules_path(case_path),
-                     target.empty() ? "" : " --targets " + target);
+  return assay::replay_command(case_path, report.proof.case_target, std::array{rules_path(case_path)});
 }
 
 bool has_fault(const Proof& proof) { return proof.verdict == Verdict::Refuted || !proof.crash.empty(); }

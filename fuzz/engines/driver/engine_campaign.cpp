@@ -9,11 +9,11 @@
 #include "backend/source/output.h"
 #include "backend/source/threads.h"
 #include "fuzz/campaign/backend_suspect.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/campaign/rule_census.h"
 #include "fuzz/engines/driver/engine_replay.h"
 #include "fuzz/engines/program.h"
 #include "fuzz/gen/random.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 

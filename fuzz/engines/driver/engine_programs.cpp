@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

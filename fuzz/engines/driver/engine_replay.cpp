@@ -10,11 +10,11 @@
 #include <algorithm>
 
 #include "backend/source/output.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/engines/program.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/reduce/reducer.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {

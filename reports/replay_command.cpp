@@ -1,5 +1,5 @@
 // Quotes paths for the shell.
-#include "fuzz/campaign/replay_command.h"
+#include "reports/replay_command.h"
 
 #include <absl/strings/str_replace.h>
 
