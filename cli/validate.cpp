@@ -10,6 +10,7 @@
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
 #include "fuzz/campaign/file_validation.h"
+#include "fuzz/go/pass_blame.h"
 
 namespace assay {
 namespace {
@@ -20,6 +21,7 @@ class ValidateCommand : public Command {
     options.texts("FILE", paths_, "A .ssa file, whose every pass is proved; or two, BEFORE and AFTER", true);
     options.list("--target,--targets", targets_, "The targets, or `all` (default: the file's own, or else amd64)");
     options.list("--func", validation_.functions, "Only these functions");
+    options.text("--go", goroot_, "Check this Go toolchain's passes on FILE: a .go file, a folder or an import path");
     declare_rules(options, validation_.rule_paths);
     options.number("--unroll", unroll_, 0, 1000, "How often to go round a loop that has no invariant (2)");
     options.number("--effort", effort_, 1, 800, "Multiplies the limits on work and on the solver (1)");
@@ -51,11 +53,10 @@ class ValidateCommand : public Command {
 
  private:
   ValidationReport validate() {
+    if (!goroot_.empty() && paths_.size() != 1) throw InputError("--go needs one file or package");
+    if (!goroot_.empty() && !validation_.rule_paths.empty()) throw InputError("--rules is for Assay's own compiler");
     if (paths_.size() > 2) throw InputError("give one file, or two: before and after");
     if (paths_.size() == 2 && !validation_.rule_paths.empty()) throw InputError("--rules needs one file, not two");
-    std::vector<const Target*>& targets = validation_.targets;
-    if (!targets_.empty())
-      targets = find_targets(targets_ == std::vector<std::string>{"all"} ? std::vector<std::string>() : targets_);
     validation_.rules = read_all(store_, validation_.rule_paths);
     validation_.limits.unroll = unroll_.value_or(validation_.limits.unroll);
     validation_.limits.multiply(effort_.value_or(1));
@@ -65,6 +66,15 @@ class ValidateCommand : public Command {
       show_progress_line(fmt::format("{} of {} functions", done, total));
     };
 
+    if (!goroot_.empty()) {
+      return validate_go(
+          goroot_, targets_.empty() ? std::vector<std::string>{"amd64"} : targets_,
+          {paths_[0], validation_.functions, {}, validation_.limits, validation_.jobs, validation_.progress});
+    }
+
+    std::vector<const Target*>& targets = validation_.targets;
+    if (!targets_.empty())
+      targets = find_targets(targets_ == std::vector<std::string>{"all"} ? std::vector<std::string>() : targets_);
     // The later file is the likelier to have a target.
     const std::unique_ptr<Module> last = parse_module(store_.read(paths_.back()), targets);
     if (last->target != nullptr || (targets.empty() && paths_.size() == 1)) targets = {&default_target(*last)};
@@ -81,7 +91,7 @@ class ValidateCommand : public Command {
   FileValidation validation_;
   ReportFiles report_files_;
   std::vector<std::string> paths_, targets_;
-  std::string out_ = "assay-out";
+  std::string out_ = "assay-out", goroot_;
   std::optional<uint64_t> unroll_, effort_, jobs_;
   bool verbose_ = false, json_ = false;
 };

@@ -11,6 +11,7 @@ target_link_libraries(assay_oracle PUBLIC assay::backend assay::reports ${Z3_LIB
 
 file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go gotree/*.txt)
 assay_embed(assay_oracle go_tree_files ${PROJECT_SOURCE_DIR} ${go_tree_data})
+assay_embed(assay_oracle go_dump_files ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/godump/dump.ops)
 
 # Cached verdicts lapse when any code that could change one does.
 file(GLOB prover_sources CONFIGURE_DEPENDS smt/*.h smt/*.cpp prove/*.h prove/*.cpp prove/*.txt)

@@ -43,6 +43,7 @@ class GoToolchain {
  private:
   friend class GoPlatform;
   friend class GoBuild;
+  friend class GoPassDumps;
 
   // In that folder, and for at most that much processor time.
   CommandResult run(const std::string& folder, const std::vector<std::string>& words,

@@ -229,6 +229,7 @@ const std::vector<std::string>& GoTree::sets() const { return state_->sets; }
 bool GoTree::is_generic(std::string_view set) const { return state_->machine_of(set) == generic; }
 const OpTable& GoTree::ops(std::string_view set) { return state_->dialect(state_->machine_of(set)).table; }
 const GoMachine& GoTree::machine(std::string_view set) { return state_->dialect(state_->machine_of(set)).machine; }
+const Dialect& GoTree::dialect(std::string_view set) { return state_->dialect(state_->machine_of(set)); }
 
 std::vector<Rule> GoTree::read(std::string_view set) {
   state_->machine_of(set);  // An unknown set is a better message than a missing file.

@@ -22,6 +22,7 @@ class GoTree {
   bool is_generic(std::string_view set) const;  // Whether its rules name no machine's ops.
   const OpTable& ops(std::string_view set);     // The generic ops, Go's further ones, and then the machine's.
   const GoMachine& machine(std::string_view set);
+  const Dialect& dialect(std::string_view set);
   std::vector<Rule> read(std::string_view set);
   std::vector<Rule> read(std::string_view set, const SourceFile& draft);  // As if the draft were in that set.
 

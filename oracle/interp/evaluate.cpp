@@ -35,9 +35,10 @@ void Execution::evaluate(const Instruction& instruction) {
   tainted |= static_cast<bool>(sources_[max_operands].tag);
 
   const bool tracked = rigour_ != Rigour::Concrete;
-  const bool specified = !op.guarded || outputs[op.result_count + 1] != 0;
+  bool specified = !op.guarded || outputs[op.result_count + 1] != 0;
   if (op.guarded && (tainted || outputs[op.result_count] == 0)) {
     check_precondition(instruction, inputs, outputs[op.result_count] != 0);
+    specified &= outputs[op.result_count] != 0 || !is_generic(instruction.value->op);
   }
   for (size_t i = 0; i < op.result_count; ++i) {
     Cell cell{outputs[i], tainted ? result_tag(instruction, i, outputs[i]) : Tag()};
@@ -57,6 +58,7 @@ void Execution::evaluate(const Instruction& instruction) {
 void Execution::check_precondition(const Instruction& instruction, const Inputs& inputs, bool holds) {
   const PreparedOp& op = *instruction.op;
   const std::string& text = op.info.meaning.precondition.text;
+  if (speculates_ && rigour_ == Rigour::Concrete) return;
   if (!holds) throw InvalidRun{fmt::format("its precondition, {}, is false", text)};
   for (size_t i = 0; i < instruction.operand_count; ++i) {
     const Tag tag = cells_[instruction.operands[i]].tag;

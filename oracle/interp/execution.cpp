@@ -8,9 +8,10 @@
 
 namespace assay {
 
-Execution::Execution(const Target& target)
+Execution::Execution(const Target& target, bool speculates)
     : Environment({.machine = target.machine}),
       target_(target),
+      speculates_(speculates),
       word_size_(target.machine.word_size),
       word_mask_(byte_mask(word_size_)),
       memory_(target.machine, junk_),

@@ -11,7 +11,7 @@ namespace assay {
 // It is also the environment in which the meanings of ops run.
 class Execution final : private Environment {
  public:
-  explicit Execution(const Target& target);
+  Execution(const Target& target, bool speculates);
 
   void prepare(const Module& module, std::span<const Function* const> bodies);
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
@@ -89,6 +89,7 @@ class Execution final : private Environment {
   void observe_leaves(std::span<const Field> values, std::string_view what, std::vector<uint64_t>& bits) const;
 
   const Target& target_;
+  const bool speculates_;
   const unsigned word_size_;
   const uint64_t word_mask_;
   Junk junk_;

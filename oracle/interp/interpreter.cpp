@@ -6,11 +6,11 @@
 namespace assay {
 
 struct Interpreter::State {
-  explicit State(const Target& target) : execution(target) {}
+  State(const Target& target, bool speculates) : execution(target, speculates) {}
   Execution execution;
 };
 
-Interpreter::Interpreter(const Target& target) : state_(std::make_unique<State>(target)) {}
+Interpreter::Interpreter(const Target& target, bool speculates) : state_(std::make_unique<State>(target, speculates)) {}
 Interpreter::~Interpreter() = default;
 
 void Interpreter::load(const Module& module, std::span<const Function* const> bodies) {

@@ -14,7 +14,9 @@ class Interpreter {
   static constexpr size_t max_call_depth = 10'000;  // A deeper run is OutOfFuel.
 
   // Runs generic ops, and the target's machine ops, with the target's word size and byte order.
-  explicit Interpreter(const Target& target);
+  // With `speculates`, a pass's output may break a precondition, as Go's does where the result is not used: a generic
+  // op then gives junk, and a machine op what its meaning says.
+  explicit Interpreter(const Target& target, bool speculates = false);
   ~Interpreter();
 
   // Prepares the module's functions. Each of `bodies` stands in for the function with the same symbol, and may be at

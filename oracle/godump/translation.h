@@ -1,0 +1,64 @@
+// Turns a dump into a function of the IR that means the same. translation.cpp has the graph and the plain ops, and
+// translation_calls.cpp arguments, calls and panics.
+#pragma once
+
+#include "oracle/godump/scope.h"
+
+namespace assay::godump {
+
+struct TranslationOptions {
+  Stage stage = Stage::Source;
+  bool assumes_facts = false;  // A run is invalid unless lengths, and what the runtime gives, are as Go promises.
+};
+
+// Values keep their labels. It checks what the validator and the interpreter need in order not to fail themselves, and
+// no more, since Go gives values loose types. Raises Unmodelled and Objection.
+class Translation {
+ public:
+  Translation(Scope& scope, const TranslationOptions& options, Function& f);
+  void translate(const Dump& dump);
+
+ private:
+  void make_blocks(const Dump& dump);
+  void end_block(const DumpBlock& block);
+  void check_order() const;
+
+  Value* value_labelled(uint32_t label) const;
+  Value* argument(const DumpValue& text, size_t index) const;
+  void become(Value* v, Op op, const DumpValue& text) const;
+  Value* add(Op op, Type type, std::initializer_list<Value*> arguments = {}, int64_t aux_int = 0,
+             const void* aux = nullptr);
+  Value* add_own(std::string_view op, std::initializer_list<Value*> arguments);
+  void add_value(const DumpValue& text);
+  void give_meaning(Value* v, const DumpValue& text);
+  void give_aux(Value* v, const DumpValue& text, const Dialect::Found& found);
+  std::pair<const Symbol*, int64_t> address_of(const std::string& name);
+  void settle_aggregate(Value* v) const;
+  void check_types(const Value* v) const;
+
+  bool convert_call(Value* v, const DumpValue& text);
+  bool convert_argument(Value* v, const DumpValue& text);
+  const Symbol* stack_arguments();
+  void load_argument(Value* v, int64_t offset);
+  bool convert_bounds_panic(Value* v, const DumpValue& text);
+  void call_routine(Value* v, const std::string& name, std::span<Value* const> words, Value* memory);
+  void check_pieces(std::span<const Piece> pieces, std::span<const Field> values, std::span<const Type> given,
+                    std::string_view what) const;
+  void check_return(const Value* results) const;
+  void assume_facts(Value* v);
+
+  Scope& scope_;
+  const GoTarget& go_;
+  const TranslationOptions options_;
+  Function& f_;
+  const unsigned word_size_;
+  std::map<uint32_t, Value*> values_;
+  std::map<uint32_t, Block*> blocks_;
+  ByName<const Symbol*> locals_;
+  const Symbol* stack_arguments_ = nullptr;
+  Value *stack_pointer_ = nullptr, *entry_memory_ = nullptr;  // Of its own, which come before all others.
+  Block* block_ = nullptr;
+  uint32_t next_label_ = 0;  // What is added for a value has labels that follow from that value's.
+};
+
+}  // namespace assay::godump

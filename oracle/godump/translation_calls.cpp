@@ -1,0 +1,172 @@
+// Arguments, calls, returns and panics. Go names the register of an argument, where the IR names its piece.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "oracle/godump/aux_number.h"
+#include "oracle/godump/brackets.h"
+#include "oracle/godump/translation.h"
+#include "oracle/interp/leaves.h"
+
+namespace assay::godump {
+namespace {
+
+struct CallForm {
+  std::string_view written, expanded, lowered;
+  Op before_expansion, after_expansion;
+  size_t leading;  // Arguments that say where the call goes.
+};
+
+constexpr CallForm call_forms[] = {
+    {"StaticLECall", "StaticCall", "CALLstatic", Op::StaticLECall, Op::StaticCall, 0},
+    {"InterLECall", "InterCall", "CALLinter", Op::InterLECall, Op::InterCall, 1},
+    {"ClosureLECall", "ClosureCall", "CALLclosure", Op::ClosureLECall, Op::ClosureCall, 2},
+};
+
+std::vector<Type> types_of(std::span<Value* const> values) {
+  std::vector<Type> all;
+  for (const Value* v : values) all.push_back(v->type);
+  return all;
+}
+
+// Without the memory at its end.
+std::vector<Type> members_of(Type type) {
+  std::vector<Type> members;
+  for (const Field& field : type->fields) members.push_back(field.type);
+  if (!members.empty()) members.pop_back();
+  return members;
+}
+
+}  // namespace
+
+// `given` are the types of what stands for `values`: each whole, or once calls are expanded, the pieces in registers.
+void Translation::check_pieces(std::span<const Piece> pieces, std::span<const Field> values,
+                               std::span<const Type> given, std::string_view what) const {
+  const auto fits = [](const Field& value, Type type) { return count_leaves(value.type) == count_leaves(type); };
+  const bool is_right = options_.stage == Stage::Source
+                            ? std::ranges::equal(values, given, fits)
+                            : std::ranges::count_if(pieces, &Piece::in_register) == std::ssize(given) &&
+                                  std::ranges::all_of(given, &TypeInfo::is_scalar);
+  if (!is_right) throw Unmodelled{fmt::format("{} that do not follow Go's usual calling convention", what)};
+}
+
+bool Translation::convert_call(Value* v, const DumpValue& text) {
+  const auto form = std::ranges::find_if(call_forms, [&](const CallForm& candidate) {
+    return text.op == candidate.written || text.op == candidate.expanded || text.op == candidate.lowered;
+  });
+  if (form == std::end(call_forms)) return false;
+  const bool is_source = options_.stage == Stage::Source;
+  if (is_source != (text.op == form->written)) throw Unmodelled{"a call that is expanded at another time than others"};
+  become(v, is_source ? form->before_expansion : form->after_expansion, text);
+  if (v->arg_count() <= form->leading || v->memory_arg() == nullptr || !v->type->gives_memory()) {
+    throw Objection{fmt::format("the call v{} has no memory", v->label)};
+  }
+  const GoSignature& signature = scope_.signature_of(text);
+  v->aux = form->leading == 0 ? static_cast<const void*>(scope_.callee(text)) : static_cast<Type>(&signature);
+  const std::span<Value* const> passed = v->args().subspan(form->leading, v->arg_count() - form->leading - 1);
+  check_pieces(signature.layout.arguments, signature.fields, types_of(passed), "a call's arguments");
+  check_pieces(signature.layout.results, signature.results, members_of(v->type), "a call's results");
+  return true;
+}
+
+void Translation::check_return(const Value* results) const {
+  const GoSignature& signature = scope_.signature();
+  if (!results->type->gives_memory()) throw Objection{"it returns without memory"};
+  check_pieces(signature.layout.results, signature.results, members_of(results->type), "results");
+}
+
+const Symbol* Translation::stack_arguments() {
+  if (stack_arguments_ != nullptr) return stack_arguments_;
+  const Type area = f_.types().array_of(types::uint8, scope_.signature().layout.stack_bytes);
+  return stack_arguments_ = f_.add_stack_symbol(SymbolKind::StackArguments, "arguments", area);
+}
+
+// It is loaded as a spill is, so the bits above it are known.
+void Translation::load_argument(Value* v, int64_t offset) {
+  Value* area = add(Op::LocalAddr, types::unsafe_pointer, {stack_pointer_, entry_memory_}, 0, stack_arguments());
+  Value* address = add(Op::OffPtr, types::unsafe_pointer, {area}, offset);
+  const int64_t size = v->type->size(word_size_);
+  if (!v->type->is_integer() || size >= word_size_) return v->reset(Op::Load, {address, entry_memory_});
+  const bool is_signed = v->type->is_signed() && !go_.description.reloads_with_zeros;
+  const std::string extension = fmt::format("{}Ext{}to{}", is_signed ? "Sign" : "Zero", 8 * size, 8 * word_size_);
+  v->reset(go_.ops.find(extension)[0], {add(Op::Load, v->type, {address, entry_memory_})});
+}
+
+bool Translation::convert_argument(Value* v, const DumpValue& text) {
+  if (text.op.ends_with("GetClosurePtr")) v->reset(Op::GetClosurePtr);
+  if (text.op != "Arg" && text.op != "ArgIntReg" && text.op != "ArgFloatReg") return v->op != Op::Invalid;
+  if (count_leaves(v->type) == 0) {
+    v->reset(Op::Empty);
+    return true;
+  }
+  const GoSignature& signature = scope_.signature();
+  const std::span<const Piece> pieces = signature.layout.arguments;
+  int64_t number = to_integer(text.number).value_or(0);
+  std::optional<size_t> parameter = scope_.parameter_named(text.symbol);
+  if (text.op != "Arg") {
+    const bool is_float = text.op == "ArgFloatReg";
+    const auto piece = std::ranges::find(pieces, number + (is_float ? Convention::first_float : 0), &Piece::reg);
+    if (piece == pieces.end()) throw Unmodelled{"parameters that do not follow Go's usual calling convention"};
+    v->reset(is_float ? Op::ArgFloatReg : Op::ArgIntReg);
+    v->aux_int = piece - pieces.begin();
+    if (options_.stage != Stage::Source) return true;
+    parameter = piece->parameter;
+    uint32_t leaf = 0;
+    for_each_leaf(signature.fields[*parameter].type, word_size_, [&](Type, int64_t offset) {
+      if (leaf++ == piece->leaf) number = offset;
+    });
+  }
+  if (!parameter) throw Unmodelled{fmt::format("the argument {}, which the source does not declare", text.symbol)};
+  if (options_.stage == Stage::Source) {
+    v->reset(Op::Arg);
+    v->aux = f_.stack_symbol(*parameter);
+    v->aux_int = number;
+  } else if (const std::optional<int64_t> offset = signature.parameter_offsets[*parameter]) {
+    load_argument(v, *offset + number);
+  } else {
+    throw Unmodelled{"parameters that do not follow Go's usual calling convention"};
+  }
+  return true;
+}
+
+void Translation::call_routine(Value* v, const std::string& name, std::span<Value* const> words, Value* memory) {
+  v->reset(options_.stage == Stage::Source ? Op::StaticLECall : Op::StaticCall);
+  v->aux = scope_.routine(name, words.size(), 0);
+  for (Value* word : words) v->add_arg(word);
+  v->add_arg(memory);
+}
+
+// It becomes a call, so that its kind and the two numbers that it prints are compared. The last two letters of a
+// lowered one may say which of them is a constant. Of an index that is wider than a word, the low word is compared.
+bool Translation::convert_bounds_panic(Value* v, const DumpValue& text) {
+  const bool is_wide = text.op.find("PanicExtend") != std::string::npos;
+  if (!is_wide && text.op.find("PanicBounds") == std::string::npos) return false;
+  const std::vector<int64_t> constants = read_panic_constants(text);
+  const std::string_view forms = constants.size() > 1 ? std::string_view(text.op).substr(text.op.size() - 2) : "RR";
+  size_t next_constant = 1, next_argument = is_wide;
+  std::vector<Value*> words;
+  for (const char form : forms) {
+    if (form == 'C' && next_constant < constants.size()) {
+      words.push_back(add(word_size_ == 8 ? Op::Const64 : Op::Const32, types::int_, {},
+                          sign_extend(constants[next_constant++], word_size_)));
+    } else {
+      words.push_back(argument(text, next_argument++));
+    }
+  }
+  call_routine(v, fmt::format("runtime.panicBounds#{}", constants[0]), words, argument(text, next_argument));
+  if (v->memory_arg() == nullptr || !v->type->is_memory()) throw Unmodelled{"the op " + text.op};
+  return true;
+}
+
+void Translation::assume_facts(Value* v) {
+  if (v->op == Op::StringLen) add_own("AssumeLength", {v});
+  if ((v->op == Op::SliceLen || v->op == Op::SliceCap) && v->arg(0)->type->is(TypeKind::Slice)) {
+    Value* length = add(Op::SliceLen, types::int_, {v->arg(0)});
+    add_own("AssumeCapacity", {length, add(Op::SliceCap, types::int_, {v->arg(0)})});
+  }
+  const Value* call = v->op == Op::SelectN && v->type->is_pointer() ? v->arg(0) : nullptr;
+  if (call != nullptr && call->op == Op::StaticLECall && is_allocator(call->symbol()->name))
+    add_own("AssumeNotNil", {v});
+}
+
+}  // namespace assay::godump
