@@ -9,3 +9,9 @@ include(exec/guest/guests.cmake)
 
 file(GLOB seeds CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/seeds/*)
 assay_embed(assay_fuzz seed_files ${PROJECT_SOURCE_DIR} ${seeds})
+
+add_executable(assay_bench EXCLUDE_FROM_ALL bench/bench_main.cpp)
+target_link_libraries(assay_bench PRIVATE assay::fuzz)
+if(ASSAY_TESTS)
+  add_dependencies(tests assay_bench)
+endif()
