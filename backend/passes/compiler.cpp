@@ -42,6 +42,13 @@ constexpr size_t index_of(std::string_view name) { return std::ranges::find(pass
   static_assert(index_of(first) < index_of(second) && index_of(second) < std::size(passes));
 #include "backend/passes/pass_list.inc"
 
+// Half of the shuffles leave out some optional passes and rules, as a bisection does. The rest then meet what those
+// hide.
+bool omits_work(uint64_t shuffle) { return shuffle / 4 % 2 != 0; }
+bool omits(uint64_t shuffle, std::string_view work) {
+  return omits_work(shuffle) && Shuffle(shuffle, work).overrules();
+}
+
 }  // namespace
 
 std::span<const PassInfo> pipeline() { return passes; }
@@ -60,9 +67,13 @@ Compiler::Compiler(const Target& target, const RuleBook& rules) : target_(target
 void Compiler::set_gates(const Function& source, const CompileOptions& options) {
   gates_.enter(options.is_glue || source.symbol->in_runtime ? std::string_view() : source.symbol->name);
   rewriter_.gate = nullptr;
-  if (gates_.are_all_open()) return;
-  rewriter_.gate = [this](const Rule* rule) {
-    if (rule == nullptr) return gates_.allows("constant folding");
+  const uint64_t shuffle = source.module->shuffle;
+  if (gates_.are_all_open() && !omits_work(shuffle)) return;
+  rewriter_.gate = [this, shuffle](const Rule* rule) {
+    constexpr std::string_view folding = "constant folding";
+    if (omits(shuffle, rule != nullptr ? rule->text : folding)) return false;
+    if (gates_.are_all_open()) return true;
+    if (rule == nullptr) return gates_.allows(folding);
     return gates_.optimises() &&
            gates_.allows(rule->text, fmt::format("rule {}:{}: ", rule->position.file, rule->position.line));
   };
@@ -74,6 +85,7 @@ bool Compiler::runs(size_t pass, const CompileOptions& options) {
   // A pass that only runs rules is no change in itself, or else each of its rules would be a culprit only with it.
   const bool only_runs_rules =
       std::ranges::count(std::array{optimize, expand_division, late_lower}, pass_functions[pass]) != 0;
+  if (!only_runs_rules && omits(function_.module->shuffle, passes[pass].name)) return false;
   if (gates_.are_all_open() || only_runs_rules) return gates_.optimises();
   return gates_.allows(fmt::format("pass \"{}\"", passes[pass].name));
 }

@@ -36,6 +36,34 @@ TEST(Shuffles, ChangeTheCodeAndTravelInTheText) {
   EXPECT_THROW(parse_module({"case.ssa", "shuffle often\n"}), InputError);
 }
 
+TEST(Shuffles, SomeLeaveOutOptionalPassesAndRules) {
+  const Subject subject(find_target("amd64"), {});
+  Compiler compiler(subject.target, subject.rules);
+  const auto module = parse_module({"case.ssa", R"(func f(a int64) int64
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <int64> {a}
+    v3 = Sub64 <int64> v2 v2
+    v4 = MakeResult <int64,mem> v3 v1
+    Ret v4
+)"});
+  int with_all_passes = 0, with_the_rule = 0;
+  for (module->shuffle = 1; module->shuffle <= 80; ++module->shuffle) {
+    size_t passes = 0;
+    CompileOptions options;
+    options.after_pass = [&](const PassInfo& pass, const Function& f) {
+      ++passes;
+      if (pass.name == "opt") with_the_rule += to_string(f).find("Sub64") == std::string::npos;
+    };
+    compiler.run_passes(*module->functions()[0], options);
+    with_all_passes += passes == pipeline().size();
+  }
+  EXPECT_GE(with_all_passes, 40);
+  EXPECT_LT(with_all_passes, 60);
+  EXPECT_GT(with_the_rule, 50);
+  EXPECT_LT(with_the_rule, 80);
+}
+
 // Lowering has left `wide` on a narrower value, and `narrow` on a wider one.
 const char* const spilled = R"(target s390x
 func g()
