@@ -8,9 +8,9 @@
 
 #include "backend/source/output.h"
 #include "backend/source/threads.h"
-#include "fuzz/campaign/replay_command.h"
 #include "fuzz/gen/generator.h"
 #include "fuzz/go/pass_dumps.h"
+#include "reports/replay_command.h"
 
 namespace assay {
 namespace {
