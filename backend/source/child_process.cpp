@@ -34,9 +34,18 @@ std::vector<std::string> environment_with(const std::vector<std::string>& variab
   return all;
 }
 
+// If a standard stream is closed, a new file would take its number, and be lost when the child's streams are set.
+int above_standard_streams(int descriptor) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return descriptor;
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  return moved;
+}
+
 }  // namespace
 
-MemoryFile::MemoryFile(std::string_view contents) : descriptor_(memfd_create("assay", MFD_CLOEXEC)) {
+MemoryFile::MemoryFile(std::string_view contents)
+    : descriptor_(above_standard_streams(memfd_create("assay", MFD_CLOEXEC))) {
   if (pwrite(descriptor_, contents.data(), contents.size(), 0) == std::ssize(contents) &&
       fcntl(descriptor_, F_SETFL, O_APPEND) == 0) {
     return;
