@@ -38,8 +38,13 @@ reduce_function() {
   measure assay reduce "job$1"/findings/*/original.ssa --rules try.rules --targets amd64
 }
 
+# prove_rules 'OP...' COUNT: each rule has its own constant, and its own chain of those ops, if there are any.
 prove_rules() {
-  seq "$1" | sed 's/.*/(Add64 x (Const64 [&])) => (Sub64 x (Const64 <typ.Int64> [-&]))/' >f.rules
+  seq "$2" | awk -v list="$1" '{
+    x = "x"
+    for (i = (count = split(list, ops)) ? 5 : 0; i > 0; --i) x = "(" ops[int($1 / count ^ (i - 1)) % count + 1] " " x ")"
+    printf "(Add64 y:%s (Const64 [%d])) => (Sub64 y (Const64 <typ.Int64> [-%d]))\n", x, $1, $1
+  }' | sed 's/y:x/y/' >f.rules
   measure assay prove f.rules --no-cache --jobs 1
 }
 
@@ -71,7 +76,8 @@ allow=03 grow "\`validate\`: functions" 20 on_generated '--size 30 --count' vali
 allow=03 grow "\`validate\`: values" 100 on_generated '--count 3 --size' validate f.ssa --jobs 1
 allow=03 grow "\`validate\`: values of \`nest\`" 1000 on_generated '--shape nest --size' validate f.ssa --jobs 1
 allow=03 grow "\`validate\`: values of \`block\`" 1000 on_generated '--shape block --size' validate f.ssa --jobs 1
-grow "\`prove\`: rules for one op" 100 prove_rules
+grow "\`prove\`: rules of different shapes" 100 prove_rules 'Neg64 Com64 Bswap64 BitRev64'
+grow "\`prove\`: rules of one shape" 100 prove_rules ''
 grow "\`reduce\`: functions" 50 reduce_haystack
 grow "\`reduce\`: values" 1000 reduce_function
 grow "\`bisect\`: functions" 100 bisect_haystack

@@ -33,7 +33,7 @@ start '' assay validate inc.ssa
 start '' assay gen
 start '' assay fuzz --count 1 --seed 1
 allow=1 start '' assay prove try.rules --no-cache
-start '' assay prove --goroot "$GOROOT" --set dec64:1-40 --no-cache
+allow=03 start '' assay prove --goroot "$GOROOT" --set dec64:1-40 --no-cache
 start '' assay reduce case.ssa --rules try.rules --targets amd64
 start '' assay report job
 start '' assay keep finding --into kept
