@@ -152,7 +152,9 @@ const Origin* Derivation::choose_origin(Id id, TypeSet wanted, bool is_root, Op 
   std::vector<std::pair<unsigned, const Origin*>> candidates;
   for (const Origin& origin : origins_.of(nodes_[id].op)) {
     const Rule& rule = *origin.live.rule;
-    if (origin.live.pass > pass || (is_detour && origin.live.pass + 1 < pass) || &rule == steps_[0].rule) continue;
+    if (origin.live.pass > pass || (is_detour && origin.live.pass + 1 < pass)) continue;
+    // Some constants are reached only by the rule itself, as when it adds an offset to one that it folded before.
+    if (&rule == steps_[0].rule && (detours_ == 0 || std::ranges::count(steps_, &rule, &Step::rule) > 1)) continue;
     if (origin.place == Origin::Place::Inside && !is_root) continue;
     unsigned cost = origin.cost + conversion_cost(origin.types, wanted);
     if (goal != Op::Invalid) {
