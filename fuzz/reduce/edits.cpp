@@ -24,6 +24,7 @@ constexpr Edit fine[] = {
     {replace_by_operands, Alone},
     {cut_loops, Alone},
     {drop_effects_with_other_inputs, Alone},
+    {unwrap_types, Alone},
 };
 
 constexpr Edit cosmetic[] = {

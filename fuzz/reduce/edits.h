@@ -25,6 +25,8 @@ StepLister drop_shuffle, drop_functions, drop_runs, drop_expectations, enter_cal
     halve_arrays, drop_effects_with_other_inputs, zero_literals, shrink_numbers, drop_annotations, shorten_names;
 // In flow_edits.cpp.
 StepLister follow_branches, take_any_branch, return_early, cut_loops, merge_blocks, drop_results;
+// In type_edits.cpp.
+StepLister unwrap_types;
 // In value_edits.cpp.
 StepLister drop_unused_values, drop_effects, call_directly, drop_needless_phis, replace_loads, replace_by_last_samples,
     replace_by_first_samples, replace_pointers, replace_by_operands;
