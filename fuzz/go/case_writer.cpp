@@ -90,6 +90,8 @@ class CaseWriter {
       case Literal::Kind::New:
         if (value.items[0].kind == Literal::Kind::Zero)
           return {fmt::format("new({})", names_.type(type->element)), type};
+        if (type->element->is(TypeKind::Struct) || type->element->is(TypeKind::Array))
+          return {"&" + literal(value.items[0], type->element).text, type};
         return {fmt::format("&[]{}{{{}}}[0]", names_.type(type->element),
                             literal(value.items[0], type->element).assigned()),
                 type};

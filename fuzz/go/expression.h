@@ -18,7 +18,7 @@ struct GoExpression {
   size_t left_size = 0;  // Of a binary expression's left operand.
   // If set, the same value without its type, which serves wherever the type is known: the 5 of int8(5).
   std::string untyped;
-  std::string converted;  // If set, it is a conversion of this integer to another integer type.
+  std::string converted;  // If set, it converts this integer to another, or this unsafe.Pointer to a pointer.
 
   std::string at_least(int needed) const { return precedence >= needed ? text : "(" + text + ")"; }
   const std::string& assigned() const { return untyped.empty() ? text : untyped; }

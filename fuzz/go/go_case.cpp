@@ -16,6 +16,7 @@ namespace {
 using Kind = Finding::Kind;
 
 constexpr size_t max_rounds = 80;
+constexpr size_t max_doubts = 8;  // Candidates of a round that fail in company, but not alone.
 constexpr uint64_t case_seconds = 3;
 constexpr std::string_view unoptimised_note = ", built with -gcflags='-N -l'";
 
@@ -65,9 +66,14 @@ std::string reduce_go_failure(const GoPlatform& platform, const Trial& trial, co
       trials.push_back({&specimens.back(), trial.flags});
       numbers.push_back(i);
     }
-    const auto failures = run_trials(platform, trials, {is_crash, is_alike});
-    const auto found = std::ranges::find_if(failures, [&](const auto& other) { return other && is_alike(*other); });
-    return found != failures.end() ? std::optional(numbers[found - failures.begin()]) : std::nullopt;
+    const auto failures = run_trials(platform, trials, {is_crash && !failure.is_linkers, is_alike});
+    size_t doubts = 0;
+    for (size_t i = 0; i < trials.size() && doubts < max_doubts; ++i) {
+      if (!failures[i] || !is_alike(*failures[i])) continue;
+      if (!failures[i]->is_linkers || run_trials(platform, std::array{trials[i]})[0]) return numbers[i];
+      ++doubts;
+    }
+    return std::nullopt;
   };
   return reduce_in_batches(with_one_run(*trial.specimen->module, failure.run), platform.target, test, max_rounds);
 }

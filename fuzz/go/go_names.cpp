@@ -105,9 +105,12 @@ GoExpression GoNames::cast(GoExpression expression, Type to) {
     return {.text = fmt::format("{}({})", name, operand), .type = to, .converted = operand};
   }
   if (from == types::unsafe_pointer) {
-    if (to->is_pointer()) return {fmt::format("({})({})", name, expression.text), to};
+    if (to->is_pointer())
+      return {.text = fmt::format("({})({})", name, expression.text), .type = to, .converted = expression.text};
     return cast({"uintptr(" + expression.text + ")", types::uintptr}, to);
   }
+  if (from->is_pointer() && !expression.converted.empty())
+    return cast({expression.converted, types::unsafe_pointer}, to);
   if (!from->is_pointer()) expression = cast(std::move(expression), types::uintptr);
   return cast({"unsafe.Pointer(" + expression.text + ")", types::unsafe_pointer}, to);
 }

@@ -52,13 +52,14 @@ GoExpression ValueWriter::element(const ValuePlan::Element& element) {
           whole->is(TypeKind::String) ? types::uint8 : whole->element};
 }
 
-GoExpression ValueWriter::address(const Value* v) {
+GoExpression ValueWriter::address(const Value* v, bool is_accessed) {
   if (const ValuePlan::Element* indexed = plan_.element_at(v)) {
     const GoExpression place = element(*indexed);
     return address_of(place.text, place.type);
   }
   const Value* base = v->arg(0);
-  const Type pointee = base->type->is(TypeKind::Pointer) && is_never_nil(base) ? base->type->element : types::void_;
+  const bool is_typed = base->type->is(TypeKind::Pointer) && (is_accessed || is_never_nil(base));
+  const Type pointee = is_typed ? base->type->element : types::void_;
   switch (v->op) {
     case Op::Addr:
     case Op::LocalAddr:
@@ -80,7 +81,8 @@ GoExpression ValueWriter::address(const Value* v) {
       if (const auto path = path_to(pointee, v->aux_int, wanted); path && !path->empty())
         return address_of(go_container(operand(base, base->type)) + *path, wanted);
       if (v->aux_int == 0) return operand(base, v->type);
-      if (v->aux_int > 0 && v->aux_int <= INT32_MAX) return offset_from(v, '+', std::to_string(v->aux_int));
+      if (v->aux_int > INT32_MIN && v->aux_int <= INT32_MAX)
+        return offset_from(v, v->aux_int > 0 ? '+' : '-', std::to_string(std::abs(v->aux_int)));
       return offset_from(v, '+', fmt::format("uintptr(word({}))", v->aux_int));
     }
     case Op::PtrIndex: {
@@ -101,7 +103,13 @@ GoExpression ValueWriter::offset_from(const Value* v, char sign, const std::stri
 
 // It may have the other sign than `type`.
 GoExpression ValueWriter::at(const Value* pointer, Type type) {
-  const GoExpression p = operand(pointer);
+  pointer = source(pointer);
+  const bool is_path = (pointer->op == Op::OffPtr || pointer->op == Op::FieldPtr) && plan_.is_inlined(pointer);
+  const GoExpression p = is_path ? address(pointer, true) : operand(pointer);
+  if (p.type->is(TypeKind::Pointer)) {
+    if (const auto path = path_to(p.type->element, 0, type); path && !path->empty())
+      return {go_container(p) + *path, type};
+  }
   const bool serves = p.type->is(TypeKind::Pointer) && differ_only_in_sign(p.type->element, type);
   return go_dereference(serves ? p : names_.cast(p, f_.module->types.pointer_to(type)));
 }

@@ -228,7 +228,7 @@ CommandResult GoBuild::compile(const std::string& package, const std::string& so
   words.insert(words.end(), flags.begin(), flags.end());
   words.push_back(package + ".go");
   std::vector<std::string> variables = platform_.variables_;
-  variables.insert(variables.end(), {"GOMAXPROCS=1", "GOGC=400"});
+  variables.insert(variables.end(), {"GOMAXPROCS=1", "GOGC=1000"});
   // Far more than any compiler that is not stuck takes.
   const CommandResult result = platform_.toolchain.run(folder_, words, variables, 20 + source.size() / 10'000);
   if (result.succeeded)

@@ -44,6 +44,12 @@ class Session {
   }
 
  private:
+  struct Compiled {
+    std::string name;
+    GoPackage package;
+    Numbers group;
+  };
+
   void fail(size_t trial, GoFailure failure) {
     is_done_ |= options_.is_enough && options_.is_enough(failure);
     failures_[trial] = std::move(failure);
@@ -59,9 +65,9 @@ class Session {
     if (is_done_ || options_.only_compile || linked_.empty()) return;
 
     std::string imports, tables;
-    for (const std::string& name : packages_) {
-      imports += fmt::format("import {0} \"{0}\"\n", name);
-      tables += name + ".Modules, ";
+    for (const Compiled& compiled : packages_) {
+      imports += fmt::format("import {0} \"{0}\"\n", compiled.name);
+      tables += compiled.name + ".Modules, ";
     }
     CommandResult result = build.compile(
         "main",
@@ -71,9 +77,11 @@ class Session {
       for (size_t first = 0; first < linked_.size() && !is_done_;) first = run(build, first, linked_.size());
       return;
     }
-    if (linked_.size() == 1)
-      return fail(linked_[0], {Kind::Crash, 0, message_at(lines_of(result.output), "the linker died")});
-    const Numbers all = linked_;
+    const std::vector<std::string> lines = lines_of(result.output);
+    if (linked_.size() == 1) return fail(linked_[0], {Kind::Crash, 0, message_at(lines, "the linker died"), true});
+    blame_by_function(lines);
+    Numbers all = linked_;
+    if (drop_failed(all)) return build_and_run(all);
     const auto middle = all.begin() + std::ssize(all) / 2;
     build_and_run({all.begin(), middle});
     build_and_run({middle, all.end()});
@@ -88,13 +96,13 @@ class Session {
       const std::string name = fmt::format("p{}", packages_.size());
       const CommandResult result = build.compile(name, package_.text, flags);
       if (result.succeeded) {
-        packages_.push_back(name);
+        packages_.push_back({name, package_, group});
         linked_.insert(linked_.end(), group.begin(), group.end());
         return;
       }
       const std::vector<std::string> lines = lines_of(result.output);
       blame_by_position(lines, name + ".go:", group);
-      if (std::erase_if(group, [&](size_t number) { return failures_[number].has_value(); }) != 0) continue;
+      if (drop_failed(group)) continue;
       if (group.size() == 1) return fail(group[0], {Kind::Crash, 0, message_at(lines, "the compiler does not finish")});
       const auto middle = group.begin() + std::ssize(group) / 2;
       compile(build, {group.begin(), middle}, flags);
@@ -108,10 +116,31 @@ class Session {
       size_t line = 0;
       if (at == std::string::npos) continue;
       std::from_chars(lines[i].data() + at + file.size(), lines[i].data() + lines[i].size(), line);
-      const size_t after = std::ranges::upper_bound(package_.first_lines, line) - package_.first_lines.begin();
-      if (after == 0 || after > group.size() || failures_[group[after - 1]]) continue;
-      fail(group[after - 1], {Kind::Crash, 0, message_at(lines.subspan(i), "")});
+      blame_line(package_, group, line, {Kind::Crash, 0, message_at(lines.subspan(i), "")});
     }
+  }
+
+  // The linker starts a line with the function that it cannot link: "p0.f7_3: ...".
+  void blame_by_function(std::span<const std::string> lines) {
+    for (size_t i = 0; i < lines.size(); ++i) {
+      for (const auto& [name, package, group] : packages_) {
+        if (!lines[i].starts_with(name + ".")) continue;
+        const std::string function = lines[i].substr(name.size() + 1, lines[i].find(':') - name.size() - 1);
+        const std::string_view before =
+            std::string_view(package.text).substr(0, package.text.find("\nfunc " + function + "("));
+        blame_line(package, group, 1 + std::ranges::count(before, '\n'),
+                   {Kind::Crash, 0, message_at(lines.subspan(i), ""), true});
+      }
+    }
+  }
+
+  void blame_line(const GoPackage& package, const Numbers& group, size_t line, GoFailure failure) {
+    const size_t after = std::ranges::upper_bound(package.first_lines, line) - package.first_lines.begin();
+    if (after != 0 && after <= group.size() && !failures_[group[after - 1]]) fail(group[after - 1], std::move(failure));
+  }
+
+  bool drop_failed(Numbers& numbers) const {
+    return std::erase_if(numbers, [&](size_t number) { return failures_[number].has_value(); }) != 0;
   }
 
   // Takes the specimen's lines from the front of the output.
@@ -163,8 +192,8 @@ class Session {
   bool is_done_ = false;
   std::vector<const Module*> exported_;  // Into package_.
   GoPackage package_;
-  std::vector<std::string> packages_;  // Those that compiled.
-  Numbers linked_;                     // Their trials, in order.
+  std::vector<Compiled> packages_;
+  Numbers linked_;  // Their trials, in order.
 };
 
 }  // namespace

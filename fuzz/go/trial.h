@@ -39,8 +39,9 @@ struct Trial {
 
 struct GoFailure {
   Finding::Kind kind;
-  size_t run = 0;       // Unless it is a crash.
-  std::string message;  // The line that it gave instead, or what the tool or the dying program said.
+  size_t run = 0;           // Unless it is a crash.
+  std::string message;      // The line that it gave instead, or what the tool or the dying program said.
+  bool is_linkers = false;  // Such a crash may depend on where the rest of the batch puts things.
 };
 
 struct TrialOptions {

@@ -42,7 +42,7 @@ class ValueWriter {
   [[noreturn]] void unsupported(const Value* v) const;
 
   // memory_writer.cpp
-  GoExpression address(const Value* v);
+  GoExpression address(const Value* v, bool is_accessed = false);  // If it is, it cannot be nil.
   GoExpression address_of(const std::string& place, Type type);
   GoExpression offset_from(const Value* v, char sign, const std::string& bytes);
   GoExpression at(const Value* pointer, Type type);
