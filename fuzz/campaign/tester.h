@@ -47,6 +47,8 @@ class TestBench {
   // A shell command that shows the finding again, now that its case is saved at `case_path`.
   virtual std::string replay_command(const Finding& finding) const = 0;
   virtual std::map<std::string, std::string> tool_versions() const = 0;  // "go": "1.26.3"
+  // Of an earlier run in the same folder, so that a bench that works out causes by likeness can know this one again.
+  virtual void remember(const Finding& /*finding*/) {}
   virtual std::vector<RuleReference> rules() const { return {}; }        // Those whose firings are counted.
   virtual std::optional<CoverageReport> coverage() const { return {}; }
 };

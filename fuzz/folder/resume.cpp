@@ -66,6 +66,7 @@ class Resumption {
     };
     Triage triage(run_.triage);
     if (run_.resumes) adopt_findings(folder_, triage, run_.note);
+    for (const Finding& finding : triage.findings()) bench_->remember(finding);
     if (writer_) run_.campaign.on_checkpoint = [&](const Progress& now) { writer_->save({subject_, now}); };
     CheckReport report = run_campaign(*bench_, run_.settings.shard, run_.campaign, triage, std::move(progress));
     report.seed = run_.settings.seed;

@@ -2,8 +2,11 @@
 // A program has a known cause if it is right once that pass is off, or once that shape is cut out of it.
 #include "fuzz/go/causes.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
+
+#include <filesystem>
 
 #include "backend/ir/text.h"
 #include "fuzz/go/go_case.h"
@@ -16,10 +19,12 @@ using Kind = Finding::Kind;
 
 GoFlags without(const std::string& pass) { return {"-d=ssa/" + absl::StrReplaceAll(pass, {{" ", "_"}}) + "/off"}; }
 
-// All the expansions of one rule's alternatives are one cause.
+// All the expansions of one rule's alternatives are one cause, and so are rules that differ only in their widths.
 std::string cause_of_rule(const GoRule& wrong) {
   const auto is_sibling = [&](const Rule& rule) { return rule.position.line == wrong.rule->position.line; };
-  return "go rule " + std::ranges::find_if(wrong.group->rules, is_sibling)->text;
+  std::string text = std::ranges::find_if(wrong.group->rules, is_sibling)->text;
+  std::erase_if(text, [](char c) { return absl::ascii_isdigit(c) || c == ' '; });
+  return fmt::format("go rule of {}: {}", std::filesystem::path(wrong.rule->position.file).stem().string(), text);
 }
 
 }  // namespace
@@ -46,7 +51,7 @@ void GoCauses::try_known_causes(std::span<GoSuspect> suspects) const {
       const Known& known = known_[suspect.causes_tried];
       if (!known.pass.empty() && suspect.trial.flags.empty()) {
         trials.push_back({&whole, without(known.pass)});
-      } else if (known.pass.empty() && known.platform->arch.rule_set == platform.arch.rule_set) {
+      } else if (known.pass.empty() && known.arch->rule_set == platform.arch.rule_set) {
         const std::string cut = known.shape.cut_from(text, platform.target);
         if (cut.empty() || specimens.emplace_back(maker.parse(cut)).lines.empty()) continue;
         trials.push_back({&specimens.back(), suspect.trial.flags});
@@ -79,12 +84,20 @@ std::string GoCauses::find_pass(const GoPlatform& platform, const Trial& trial) 
 const GoCauses::Known* GoCauses::find_alike(const GoPlatform& platform, const Module& reduced) const {
   for (const Known& known : known_) {
     if (!known.pass.empty() || !known.shape.is_in(reduced, platform.target.machine.word_size)) continue;
-    if (known.platform == &platform) return &known;
-    if (known.platform->target.machine.word_size != platform.target.machine.word_size) continue;
+    if (known.arch == &platform.arch) return &known;
+    if (model_of(*known.arch).machine.word_size != platform.target.machine.word_size) continue;
     const Specimen specimen = SpecimenMaker(platform.target).parse(known.text);
     if (run_trials(platform, std::array{Trial{&specimen, known.flags}})[0]) return &known;
   }
   return nullptr;
+}
+
+void GoCauses::remember(const GoArch& arch, const Finding& finding) {
+  const auto text = finding.attachments.find("case.ssa");
+  if (finding.kind == Kind::Crash || text == finding.attachments.end()) return;
+  const Target target = model_of(arch);
+  const Shape shape(*parse_module({finding.case_path, text->second}, std::array{&target}), target.machine.word_size);
+  known_.push_back({finding.cause, finding.pass, &arch, shape, text->second, flags_of_case(finding.case_text)});
 }
 
 void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
@@ -115,7 +128,7 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
                     : !finding.pass.empty() ? "go pass " + finding.pass
                                             : fmt::format("go on {}: {}", platform.arch.rule_set, shape.describe());
     const bool is_repeat = std::ranges::count(known_, finding.cause, &Known::cause) != 0;
-    known_.push_back({finding.cause, alike != nullptr ? "" : finding.pass, &platform, shape, text, trial.flags});
+    known_.push_back({finding.cause, alike != nullptr ? "" : finding.pass, &platform.arch, shape, text, trial.flags});
     if (is_repeat) return;
   }
 

@@ -31,12 +31,13 @@ class GoCauses {
   // Gives the finding the cause of the first suspect and, unless that was known, everything else. The others are those
   // that will be asked about next, and share its builds.
   void examine(std::span<GoSuspect> suspects, Finding& finding);
+  void remember(const GoArch& arch, const Finding& finding);  // One that an earlier run made.
 
  private:
   struct Known {
     std::string cause;
     std::string pass;            // If turning it off is a cure.
-    const GoPlatform* platform;  // Where it was seen.
+    const GoArch* arch;  // Where it was seen.
     Shape shape;
     std::string text;  // The reduced case.
     GoFlags flags;

@@ -24,18 +24,6 @@ struct Attempts {
   GoFailure failure;
 };
 
-Attempts make_attempts(GoRules& rules, const GoArch& arch, const GoRule& rule, SpecimenMaker& maker) {
-  std::multimap<uint64_t, Specimen> by_weight;
-  for (std::unique_ptr<Module>& module : rules.attempts(arch, rule, 1)) {
-    const uint64_t weight = weigh(*module);
-    if (Specimen specimen = maker.make(std::move(module)); !specimen.lines.empty())
-      by_weight.emplace(weight, std::move(specimen));
-  }
-  Attempts attempts{rule};
-  for (auto& [weight, specimen] : by_weight) attempts.specimens.push_back(std::move(specimen));
-  return attempts;
-}
-
 void try_attempts(const GoPlatform& platform, std::span<Attempts> all) {
   std::vector<Trial> trials;
   for (const Attempts& attempts : all) {
@@ -74,7 +62,7 @@ class Confirmer {
         for (const GoRule& rule : rules_.rules(arch)) {
           if (rule.rule->position.line == wanted.position.line && rule.rule->text == wanted.text &&
               rule.rule->position.file == wanted.position.file)
-            all[i] = make_attempts(rules_, arch, rule, maker);
+            all[i] = {rule, rules_.attempts(arch, rule, 1, maker)};
         }
       }
     });
@@ -154,11 +142,10 @@ void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<Ru
 std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced) {
   const RewriteLog log(platform, reduced);
   SpecimenMaker maker(platform.target);
+  std::vector<GoRule> fired;
+  std::ranges::copy_if(rules.rules(platform.arch), std::back_inserter(fired), [&](const GoRule& rule) { return log.may_have_fired(rule); });
   std::vector<Attempts> all;
-  for (const GoRule& rule : rules.rules(platform.arch)) {
-    if (log.may_have_fired(rule) && rules.is_refuted(rule))
-      all.push_back(make_attempts(rules, platform.arch, rule, maker));
-  }
+  for (const GoRule& rule : rules.refuted_among(fired)) all.push_back({rule, rules.attempts(platform.arch, rule, 1, maker)});
   try_attempts(platform, all);
   // An attempt on a harmless rule may also run into the wrong one, but only in a larger function.
   const Attempts* best = nullptr;

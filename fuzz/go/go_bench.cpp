@@ -55,15 +55,26 @@ class GoBench : public TestBench {
     return rules_of_tree ? &rules_of_tree->direction(arch) : own_direction ? &*own_direction : nullptr;
   }
 
-  // The tree's rules are proved in turn, one for every few programs, so that a campaign starts at once. Attempts on a
-  // refuted one go with its program.
-  std::vector<std::unique_ptr<Module>> attempts_with(uint64_t program, const GoArch& arch) {
-    if (!rules_of_tree || rules_of_tree->rules(arch).empty() || program % programs_for_a_rule != 0) return {};
+  void remember(const Finding& finding) override {
+    if (finding.case_name == "case.go") causes.remember(find_arch(finding.target), finding);
+  }
+
+  // The tree's rules are proved in turn, one for every few programs, so that a campaign starts at once. Gives the
+  // refuted ones by program.
+  std::map<uint64_t, GoRule> refuted_with(std::span<const uint64_t> programs, const GoArch& arch) {
+    if (!rules_of_tree || rules_of_tree->rules(arch).empty()) return {};
     const std::span<const GoRule> all = rules_of_tree->rules(arch);
     const uint64_t first = Random(settings.seed, 0).below(all.size());
-    const GoRule& rule = all[(first + program / programs_for_a_rule) % all.size()];
-    if (!rules_of_tree->is_refuted(rule)) return {};
-    return rules_of_tree->attempts(arch, rule, settings.seed + program);
+    std::vector<GoRule> due;
+    std::map<const Rule*, uint64_t> program_of;
+    for (const uint64_t program : programs) {
+      if (program % programs_for_a_rule != 0) continue;
+      due.push_back(all[(first + program / programs_for_a_rule) % all.size()]);
+      program_of.emplace(due.back().rule, program);
+    }
+    std::map<uint64_t, GoRule> refuted;
+    for (const GoRule& rule : rules_of_tree->refuted_among(due)) refuted.emplace(program_of[rule.rule], rule);
+    return refuted;
   }
 
   const GoPlatform& platform_of(const Finding& finding) const {
@@ -139,25 +150,29 @@ class GoTester : public Tester {
     std::deque<Specimen> specimens;
     std::vector<Trial> trials;
     std::vector<uint64_t> tried;  // The program of each trial.
+    // The interpreter is the judge, so nothing is gained by giving each GOARCH the same functions.
+    const uint64_t seed = Random(settings.seed, 1 + (&platform.arch - go_arches().data())).next();
     for (const uint64_t program : programs) {
       auto module = std::make_unique<Module>();
-      generator.generate(settings.seed, program, *module);
-      if (!specimens.emplace_back(maker.make(std::move(module), &counts.runs)).lines.empty()) {
-        trials.push_back({&specimens.back(), {}});
-        trials.push_back({&specimens.back(), unoptimised_flags()});
-        ++counts.checks_by_target[std::string(platform.arch.name)];
-      }
-      for (std::unique_ptr<Module>& attempt : bench_.attempts_with(program, platform.arch)) {
-        if (!specimens.emplace_back(maker.make(std::move(attempt))).lines.empty())
-          trials.push_back({&specimens.back(), {}});
-      }
+      generator.generate(seed, program, *module);
+      if (specimens.emplace_back(maker.make(std::move(module), &counts.runs)).lines.empty()) continue;
+      trials.push_back({&specimens.back(), {}});
+      trials.push_back({&specimens.back(), unoptimised_flags()});
+      tried.resize(trials.size(), program);
+      ++counts.checks_by_target[std::string(platform.arch.name)];
+    }
+    const size_t first_attempt = trials.size();
+    for (const auto& [program, rule] : bench_.refuted_with(programs, platform.arch)) {
+      for (Specimen& attempt : bench_.rules_of_tree->attempts(platform.arch, rule, seed + program, maker))
+        trials.push_back({&specimens.emplace_back(std::move(attempt)), {}});
       tried.resize(trials.size(), program);
     }
     const auto failures = run_trials(platform, trials);
 
+    // One that fails both ways is examined as it is usually built, and of the attempts on a rule, the smallest.
+    std::set<std::pair<uint64_t, bool>> accused;
     for (size_t i = 0; i < trials.size(); ++i) {
-      // One that fails both ways is examined as it is usually built.
-      if (failures[i] && (trials[i].flags.empty() || !failures[i - 1]))
+      if (failures[i] && accused.emplace(tried[i], i >= first_attempt).second)
         found.emplace(tried[i], GoSuspect{&platform, trials[i], *failures[i]});
     }
     specimens_.push_back(std::move(specimens));

@@ -1,7 +1,10 @@
 // Puts a tree's rule files in the order of its passes, and remembers which rules have counterexamples.
 #include "fuzz/go/go_rules.h"
 
+#include <set>
+
 #include "fuzz/gen/generator.h"
+#include "fuzz/reduce/reducer.h"
 #include "oracle/prove/batch.h"
 #include "oracle/prove/cache.h"
 
@@ -42,43 +45,54 @@ void GoRules::add(const GoArch& arch) {
   machines_.emplace(&arch, std::move(machine));
 }
 
-GoRules::Answer& GoRules::answer_for(const GoRule& rule) {
+GoRules::Answer& GoRules::answer_for(const Rule& rule) {
   const std::scoped_lock lock(mutex_);
-  return answers_[rule.rule];
+  return answers_[&rule];
 }
 
-bool GoRules::is_refuted(const GoRule& rule) {
-  Answer& answer = answer_for(rule);
-  std::call_once(answer.proved, [&] {
-    // A shard of one rule.
+std::vector<GoRule> GoRules::refuted_among(std::span<const GoRule> rules) {
+  std::map<const RuleGroup*, std::set<const Rule*>> untried;
+  for (const GoRule& rule : rules) {
+    if (!answer_for(*rule.rule).is_tried) untried[rule.group].insert(rule.rule);
+  }
+  for (const auto& [group, wanted] : untried) {
     const BatchOptions options{.prover = {.timeout = seconds_for_a_query},
-                               .shard = static_cast<uint64_t>(rule.rule - rule.group->rules.data()),
-                               .shards = rule.group->rules.size(),
-                               .cache_folder = default_cache_folder()};
-    answer.is_refuted = prove_all({rule.group, 1}, options)[0].proof.verdict == Verdict::Refuted;
-  });
-  return answer.is_refuted;
+                               .cache_folder = default_cache_folder(),
+                               .is_wanted = [&](const Rule& rule) { return wanted.contains(&rule); }};
+    for (const RuleReport& report : prove_all({group, 1}, options)) {
+      Answer& answer = answer_for(*report.rule);
+      if (report.proof.verdict == Verdict::Refuted) answer.is_refuted = true;
+      answer.is_tried = true;
+    }
+  }
+  std::vector<GoRule> refuted;
+  std::ranges::copy_if(rules, std::back_inserter(refuted), [&](const GoRule& rule) { return answer_for(*rule.rule).is_refuted.load(); });
+  return refuted;
 }
 
-std::vector<std::unique_ptr<Module>> GoRules::attempts(const GoArch& arch, const GoRule& rule, uint64_t seed) {
-  Answer& answer = answer_for(rule);
+std::vector<Specimen> GoRules::attempts(const GoArch& arch, const GoRule& rule, uint64_t seed, SpecimenMaker& maker) {
+  Answer& answer = answer_for(*rule.rule);
   std::call_once(answer.searched, [&] {
     answer.witnesses = find_witnesses(*rule.rule, *rule.group->theory, earlier_covers(*rule.rule, *rule.group));
   });
   const std::vector<Witness>& known = answer.witnesses;
-  std::vector<std::unique_ptr<Module>> modules;
+  std::multimap<uint64_t, Specimen> by_weight;
   Generator generator({.direction = &direction(arch)});
   for (uint64_t i = 0; i < attempts_for_a_rule; ++i) {
     auto module = std::make_unique<Module>();
     const Function* f =
         generator.generate_for(*rule.rule, known.empty() ? nullptr : &known[i % known.size()], seed, i, *module);
-    if (f == nullptr && i >= 3 && modules.empty()) break;  // Each has already been many tries.
+    if (f == nullptr && i >= 3 && by_weight.empty()) break;  // Each has already been many tries.
     if (f == nullptr) continue;
     // The source may compute the match's operands otherwise than the witness assumes.
     add_boundary_runs(*f, seed + i, 16, module->runs);
-    modules.push_back(std::move(module));
+    const uint64_t weight = weigh(*module);
+    if (Specimen specimen = maker.make(std::move(module)); !specimen.lines.empty())
+      by_weight.emplace(weight, std::move(specimen));
   }
-  return modules;
+  std::vector<Specimen> specimens;
+  for (auto& [weight, specimen] : by_weight) specimens.push_back(std::move(specimen));
+  return specimens;
 }
 
 }  // namespace assay

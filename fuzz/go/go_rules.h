@@ -1,6 +1,7 @@
 // A Go tree's rules as the fuzzer uses them: to aim the generator, and to try the prover's counterexamples in Go.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "fuzz/gen/rule_direction.h"
@@ -26,10 +27,10 @@ class GoRules {
   // Those that Assay can read, in the order of their passes.
   std::span<const GoRule> rules(const GoArch& arch) const { return machines_.at(&arch).rules; }
 
-  // As `assay prove` finds, through its cache, but with only a moment for each query.
-  bool is_refuted(const GoRule& rule);
-  // Small functions that may reach a refuted rule, with its counterexamples among their inputs.
-  std::vector<std::unique_ptr<Module>> attempts(const GoArch& arch, const GoRule& rule, uint64_t seed);
+  // Those that `assay prove` refutes, through its cache, but with only a moment for each query. They share a solver.
+  std::vector<GoRule> refuted_among(std::span<const GoRule> rules);
+  // Small functions that may reach a refuted rule, with its counterexamples among their inputs. The smallest is first.
+  std::vector<Specimen> attempts(const GoArch& arch, const GoRule& rule, uint64_t seed, SpecimenMaker& maker);
 
  private:
   struct OfMachine {
@@ -37,12 +38,12 @@ class GoRules {
     std::unique_ptr<RuleDirection> direction;
   };
   struct Answer {
-    std::once_flag proved, searched;
-    bool is_refuted = false;
+    std::atomic<bool> is_tried = false, is_refuted = false;
+    std::once_flag searched;
     std::vector<Witness> witnesses;
   };
 
-  Answer& answer_for(const GoRule& rule);
+  Answer& answer_for(const Rule& rule);
 
   GoTree& tree_;
   std::map<std::string, RuleGroup> groups_;  // By set.

@@ -121,6 +121,7 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
   for (const RuleGroup& group : groups) {
     for (const Rule& rule : group.rules) {
       if (rule.position.line < group.first_line || rule.position.line > group.last_line) continue;
+      if (options.is_wanted && !options.is_wanted(rule)) continue;
       std::string name =
           fmt::format("{}-{}", std::filesystem::path(rule.position.file).stem().string(), rule.position.line);
       if (const unsigned uses = ++name_uses[name]; uses > 1) name += fmt::format("-{}", uses);
