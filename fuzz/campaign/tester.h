@@ -49,7 +49,7 @@ class TestBench {
   virtual std::map<std::string, std::string> tool_versions() const = 0;  // "go": "1.26.3"
   // Of an earlier run in the same folder, so that a bench that works out causes by likeness can know this one again.
   virtual void remember(const Finding& /*finding*/) {}
-  virtual std::vector<RuleReference> rules() const { return {}; }        // Those whose firings are counted.
+  virtual std::vector<RuleReference> rules() const { return {}; }  // Those whose firings are counted.
   virtual std::optional<CoverageReport> coverage() const { return {}; }
 };
 

@@ -113,7 +113,8 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
 
   const std::string text = reduce_go_failure(platform, suspect.trial, suspect.failure);
   const Specimen reduced = SpecimenMaker(platform.target).parse(text);
-  const Trial trial{&reduced, suspect.trial.flags};
+  Trial trial{&reduced, {}};
+  if (!suspect.trial.flags.empty() && !run_trials(platform, std::array{trial})[0]) trial.flags = suspect.trial.flags;
   const std::optional<GoRule> wrong = is_crash ? std::nullopt : find_rule_(platform, trial);
   if (wrong) {
     finding.rule = {std::string(wrong->rule->position.file), wrong->rule->position.line, wrong->rule->text};

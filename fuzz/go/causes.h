@@ -36,7 +36,7 @@ class GoCauses {
  private:
   struct Known {
     std::string cause;
-    std::string pass;            // If turning it off is a cure.
+    std::string pass;    // If turning it off is a cure.
     const GoArch* arch;  // Where it was seen.
     Shape shape;
     std::string text;  // The reduced case.

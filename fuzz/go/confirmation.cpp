@@ -143,9 +143,11 @@ std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform
   const RewriteLog log(platform, reduced);
   SpecimenMaker maker(platform.target);
   std::vector<GoRule> fired;
-  std::ranges::copy_if(rules.rules(platform.arch), std::back_inserter(fired), [&](const GoRule& rule) { return log.may_have_fired(rule); });
+  std::ranges::copy_if(rules.rules(platform.arch), std::back_inserter(fired),
+                       [&](const GoRule& rule) { return log.may_have_fired(rule); });
   std::vector<Attempts> all;
-  for (const GoRule& rule : rules.refuted_among(fired)) all.push_back({rule, rules.attempts(platform.arch, rule, 1, maker)});
+  for (const GoRule& rule : rules.refuted_among(fired))
+    all.push_back({rule, rules.attempts(platform.arch, rule, 1, maker)});
   try_attempts(platform, all);
   // An attempt on a harmless rule may also run into the wrong one, but only in a larger function.
   const Attempts* best = nullptr;

@@ -66,7 +66,8 @@ std::vector<GoRule> GoRules::refuted_among(std::span<const GoRule> rules) {
     }
   }
   std::vector<GoRule> refuted;
-  std::ranges::copy_if(rules, std::back_inserter(refuted), [&](const GoRule& rule) { return answer_for(*rule.rule).is_refuted.load(); });
+  std::ranges::copy_if(rules, std::back_inserter(refuted),
+                       [&](const GoRule& rule) { return answer_for(*rule.rule).is_refuted.load(); });
   return refuted;
 }
 

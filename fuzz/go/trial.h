@@ -19,9 +19,11 @@ struct Specimen {
 // One for each thread and platform.
 class SpecimenMaker {
  public:
-  explicit SpecimenMaker(const Target& target) : target_(target), interpreter_(target) {}
+  explicit SpecimenMaker(const Target& target) : target_(target), interpreter_(target) {
+    interpreter_.confine_pointers();
+  }
 
-  // Drops the runs that do not finish in the interpreter.
+  // Drops the runs that do not finish in the interpreter, or that break the rules of package unsafe.
   Specimen make(std::unique_ptr<Module> module, RunCounts* counts = nullptr);
   Specimen parse(const std::string& text);
 

@@ -1,6 +1,7 @@
 // Batches, reduction and stand-alone cases, against faults that Debian's Go 1.19 really has.
 #include "fuzz/go/trial.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "backend/ir/text.h"
@@ -34,39 +35,27 @@ run f()" +
          input + ")\n";
 }
 
-// An int8 counts from 100 while it is below 120, in steps of 30, and so wraps. Go 1.19 takes it to stay positive.
-std::string wrapping_loop(const std::string& result) {
+// Go 1.19 makes this a double shift, which gives only x when the count is 0.
+std::string double_shift(const std::string& last_op) {
   return R"(
-func f(x int32, y int32) int32
+func f(x uint64, y uint64, n uint64) uint64
   b1:
     v1 = InitMem <mem>
-    v2 = Arg <int32> {x}
-    v3 = Arg <int32> {y}
-    v4 = Const8 <int8> [100]
-    v5 = Const8 <int8> [120]
-    v6 = Const8 <int8> [30]
-    v7 = Const8 <int8> [0]
-    v8 = Mul32 <int32> v2 v3
-    Plain -> b2
-  b2: <- b1 b4
-    v9 = Phi <int8> v4 v12
-    v10 = Less8 <bool> v9 v5
-    If v10 -> b3 b5
-  b3: <- b2
-    v11 = Less8 <bool> v9 v7
-    If v11 -> b6 b4
-  b4: <- b3
-    v12 = Add8 <int8> v9 v6
-    Plain -> b2
-  b5: <- b2
-    v13 = MakeResult <int32,mem> v8 v1
+    v2 = Arg <uint64> {x}
+    v3 = Arg <uint64> {y}
+    v4 = Arg <uint64> {n}
+    v5 = Const64 <uint64> [63]
+    v6 = And64 <uint64> v4 v5
+    v7 = Neg64 <uint64> v4
+    v8 = And64 <uint64> v7 v5
+    v9 = Rsh64Ux64 <uint64> v2 v6
+    v10 = Lsh64x64 <uint64> v3 v8
+    v11 = Or64 <uint64> v9 v10
+    v12 = )" +
+         last_op + R"( <uint64> v11 v3
+    v13 = MakeResult <uint64,mem> v12 v1
     Ret v13
-  b6: <- b3
-    v14 = )" +
-         result + R"( <int32> v8 v2
-    v15 = MakeResult <int32,mem> v14 v1
-    Ret v15
-run f(3, 4)
+run f(3, 4, 0)
 )";
 }
 
@@ -74,7 +63,19 @@ TEST(GoTrials, ARefusalHidesNothingElseOfItsBatch) {
   const GoPlatform& platform = debian_go("s390x");
   SpecimenMaker maker(platform.target);
   const Specimen right = maker.parse(function_with("v9 = Add64 <uint64> v2 v5"));
-  const Specimen refused = maker.parse(function_with("v9 = Bswap64 <uint64> v5"));
+  const Specimen refused = maker.parse(R"(
+var g uint64
+func f(x uint64)
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <uint64> {x}
+    v3 = SB <uintptr>
+    v4 = Addr <*uint64> {g} v3
+    v5 = Bswap64 <uint64> v2
+    v6 = Store <mem> {uint64} v4 v5 v1
+    Ret v6
+run f(1)
+)");
   Specimen wrong = maker.parse(function_with("v9 = Sub64 <uint64> v2 v5"));
   wrong.lines = right.lines;
   const auto failures = run_trials(platform, std::vector<Trial>{{&refused, {}}, {&right, {}}, {&wrong, {}}});
@@ -104,6 +105,18 @@ TEST(GoTrials, AFaultOrAHangHidesNothingElseOfItsBatch) {
   EXPECT_FALSE(failures[0] || failures[3]);
 }
 
+TEST(GoTrials, ARunThatLeavesItsObjectIsNotTried) {
+  SpecimenMaker maker(debian_go("amd64").target);
+  const auto runs_by_way_of = [&](int offset) {
+    const std::string lines = fmt::format(
+        "v6 = OffPtr <*uint64> [{}] v4\nv7 = OffPtr <*uint64> [{}] v6\nv9 = Load <uint64> v7 v1", offset, -offset);
+    return maker.parse(function_with(lines)).lines.size();
+  };
+  EXPECT_EQ(runs_by_way_of(4), 1);
+  EXPECT_EQ(runs_by_way_of(-1), 0);
+  EXPECT_EQ(runs_by_way_of(16), 0);
+}
+
 TEST(GoTrials, CrashesOfOneCauseHaveOneSignature) {
   EXPECT_EQ(crash_signature("p0.go:7:2: internal compiler error: 'f1_2': not lowered: v9 = Add8 <int8> v1 v2"),
             crash_signature("p3.go:90:1: internal compiler error: 'g_7': not lowered: v12 = Sub8 <uint8> v4 v2"));
@@ -128,29 +141,34 @@ TEST(GoCases, EveryProbeOfARightProgramIsRight) {
 TEST(GoCauses, AFailureIsReducedAndBlamedAndItsRepeatIsKnown) {
   const GoPlatform& platform = debian_go("amd64");
   SpecimenMaker maker(platform.target);
-  const Specimen first = maker.parse(wrapping_loop("Add32")), second = maker.parse(wrapping_loop("Xor32"));
-  const std::vector<Trial> trials = {{&first, {}}, {&second, {}}, {&first, unoptimised_flags()}};
+  const Specimen first = maker.parse(double_shift("Add64")), second = maker.parse(double_shift("Xor64"));
+  const std::vector<Trial> trials = {{&first, {}}, {&second, {}}};
   const auto failures = run_trials(platform, trials);
   ASSERT_TRUE(failures[0] && failures[1]);
-  EXPECT_FALSE(failures[2]);
 
   size_t reductions = 0;
-  GoCauses causes(platform.toolchain, [&](const GoPlatform&, const Trial&) {
+  const auto count_reduction = [&](const GoPlatform&, const Trial&) {
     ++reductions;
     return std::nullopt;
-  });
+  };
+  GoCauses causes(platform.toolchain, count_reduction);
   std::vector<GoSuspect> suspects = {{&platform, trials[0], *failures[0]}, {&platform, trials[1], *failures[1]}};
   Finding finding, repeat;
   causes.examine(suspects, finding);
   causes.examine(std::span(suspects).subspan(1), repeat);
-  EXPECT_EQ(finding.pass, "prove");
   EXPECT_EQ(repeat.cause, finding.cause);
   EXPECT_EQ(reductions, 1);
   EXPECT_LT(finding.values, finding.original_values);
   EXPECT_LE(std::ranges::count(finding.case_text, '\n'), 25) << finding.case_text;
   EXPECT_EQ(platform.toolchain.formatted(finding.case_text), finding.case_text);
   EXPECT_TRUE(find_symptom(platform, finding.case_text, {}));
-  EXPECT_FALSE(find_symptom(platform, finding.case_text, unoptimised_flags()));
+
+  GoCauses resumed(platform.toolchain, count_reduction);
+  resumed.remember(platform.arch, finding);
+  GoSuspect later{&platform, trials[1], *failures[1]};
+  resumed.examine({&later, 1}, repeat = {});
+  EXPECT_EQ(repeat.cause, finding.cause);
+  EXPECT_EQ(reductions, 1);
 }
 
 TEST(GoCauses, AShapeIsCutOnlyFromProgramsThatHaveIt) {

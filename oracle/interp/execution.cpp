@@ -77,7 +77,7 @@ void Execution::run_once(const Invocation& invocation, Outcome& outcome, uint64_
   };
   try {
     const Instruction* first = invoke(invocation.function, nullptr, {});
-    watcher != nullptr ? execute_watched(first, *watcher) : execute(first);
+    watcher != nullptr || confines_pointers_ ? execute_watched(first, watcher) : execute(first);
     memory_.observe_data();
   } catch (const InvalidRun& invalid) {
     stop(Ending::Invalid, invalid.cause);
@@ -170,14 +170,20 @@ void Execution::execute(const Instruction* next) {
   while (next != nullptr) next = step(*next);
 }
 
-void Execution::execute_watched(const Instruction* next, const Interpreter::Watcher& watcher) {
+void Execution::execute_watched(const Instruction* next, const Interpreter::Watcher* watcher) {
   while (next != nullptr) {
     const Instruction& done = *next;
     next = step(done);
     if (next != nullptr && next->value == done.value) continue;  // A value may take several instructions.
     const bool has_bits = next != nullptr && done.action < Action::Call && done.value->type->is_scalar();
-    watcher(*done.value, has_bits ? cells_[done.results[0]].bits : 0);
+    if (confines_pointers_ && has_bits && done.value->type->is_pointer() && is_stray(cells_[done.results[0]]))
+      throw InvalidRun{"it points outside its object"};
+    if (watcher != nullptr) (*watcher)(*done.value, has_bits ? cells_[done.results[0]].bits : 0);
   }
+}
+
+bool Execution::is_stray(Cell pointer) const {
+  return pointer.tag.is_address() ? !memory_.in_bounds(pointer, true) : !pointer.tag && !memory_.is_nil(pointer);
 }
 
 void Execution::clobber(RegisterMask registers, bool flags) {

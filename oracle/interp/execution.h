@@ -14,6 +14,7 @@ class Execution final : private Environment {
   Execution(const Target& target, bool speculates);
 
   void prepare(const Module& module, std::span<const Function* const> bodies);
+  void confine_pointers() { confines_pointers_ = true; }
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
            uint64_t junk_seed);
 
@@ -32,7 +33,8 @@ class Execution final : private Environment {
 
   // In execution.cpp. A step returns the next instruction, or null once the run has ended.
   void execute(const Instruction* next);
-  void execute_watched(const Instruction* next, const Interpreter::Watcher& watcher);
+  void execute_watched(const Instruction* next, const Interpreter::Watcher* watcher);
+  bool is_stray(Cell pointer) const;
   const Instruction* step(const Instruction& instruction);
   const Instruction* jump(uint32_t index);
   void spend(uint64_t fuel);
@@ -95,6 +97,7 @@ class Execution final : private Environment {
   Junk junk_;
   Memory memory_;
   Decoder decoder_;
+  bool confines_pointers_ = false;
 
   // Of the module. Its functions are decoded on first use.
   const Module* module_ = nullptr;

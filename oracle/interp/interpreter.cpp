@@ -17,6 +17,8 @@ void Interpreter::load(const Module& module, std::span<const Function* const> bo
   state_->execution.prepare(module, bodies);
 }
 
+void Interpreter::confine_pointers() { state_->execution.confine_pointers(); }
+
 void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Watcher* watcher,
                       uint64_t junk_seed) {
   state_->execution.run(invocation, outcome, fuel, watcher, junk_seed);

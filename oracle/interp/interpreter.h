@@ -25,6 +25,8 @@ class Interpreter {
   // Without `bodies`, the module is an input, and a run that observes anything unspecified is Invalid. With them, the
   // input is taken to have passed that test: unspecified values are then junk, and observing one changes the outcome.
   void load(const Module& module, std::span<const Function* const> bodies = {});
+  // From now on a run is also Invalid if it makes a pointer that is neither nil nor in its object, which Go forbids.
+  void confine_pointers();
   // Told of each value and terminator that is run, but not of constants and phis. A scalar comes with its bits, above
   // which is junk.
   using Watcher = std::function<void(const Value& value, uint64_t bits)>;

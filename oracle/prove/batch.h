@@ -11,8 +11,8 @@ namespace assay {
 struct BatchOptions {
   ProverOptions prover;
   unsigned jobs = 1;
-  uint64_t shard = 0, shards = 1;      // Only the rules whose number is `shard` modulo `shards` are proved.
-  std::filesystem::path cache_folder;  // Empty for no cache.
+  uint64_t shard = 0, shards = 1;              // Only the rules whose number is `shard` modulo `shards` are proved.
+  std::filesystem::path cache_folder;          // Empty for no cache.
   std::function<bool(const Rule&)> is_wanted;  // If set, only the rules that it accepts are proved.
   std::function<void(size_t done, size_t total)> progress;  // Called by one thread at a time.
 };
