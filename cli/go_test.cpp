@@ -1,6 +1,8 @@
 // `assay fuzz --go`, and the Go programs of `assay prove --goroot`, with Debian's Go 1.19.
 #include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
+
 #include "cli/shell_test.h"
 
 namespace assay {
@@ -24,12 +26,14 @@ TEST_F(GoCommands, RefusesWhatItCannotTest) {
 
 TEST_F(GoCommands, ACampaignSavesCasesThatFailByThemselves) {
   const Result result = with_go(
-      "assay fuzz --go $go --targets s390x --seed 1 --count 3000 --stop-on-finding --jobs 1 --out found --json");
+      "assay fuzz --go $go --targets amd64 --seed 1 --count 5000 --stop-on-finding --jobs 1 --out found --json "
+      ">report");
   ASSERT_EQ(result.status, 1) << result.error;
-  EXPECT_NE(result.out.find("\"target\":\"s390x\""), std::string::npos) << result.out;
   EXPECT_EQ(with_go("ls -A tmp").out, "");
   EXPECT_EQ(with_go("test -s found/findings/*/case.ssa && $go/bin/gofmt -l found 2>&1 || echo none").out, "");
   EXPECT_LE(std::stoi(with_go("cat found/findings/*/case.go | wc -l").out), 25);
+  const std::string replay = nlohmann::json::parse(read("report"))["findings"][0]["replay"];
+  EXPECT_EQ(with_go(replay + " 2>&1 | awk '{ print $1, $3, $2 != $4 }'").out, "got want 1\n") << replay;
   EXPECT_EQ(with_go("assay report found").status, 1);
   // Once the case is right, the finding is fixed.
   EXPECT_EQ(with_go("printf 'package main\\nfunc main() { println(\"got 1 want 1\") }\\n' | tee "
@@ -38,11 +42,16 @@ TEST_F(GoCommands, ACampaignSavesCasesThatFailByThemselves) {
             0);
 }
 
+TEST_F(GoCommands, AResumedCampaignGoesOnWithItsOwnToolchain) {
+  with_go("assay fuzz --go $go --targets amd64 --no-rule-direction --seed 1 --count 10 --out kept");
+  const Result result = with_go("assay fuzz --count 30 --out kept --json");
+  EXPECT_NE(result.error.find("10 functions of seed 1 are already checked"), std::string::npos) << result.error;
+  EXPECT_EQ(nlohmann::json::parse(result.out)["targets"], nlohmann::json({{"amd64", 30}}));
+}
+
 TEST_F(GoCommands, ARefutedRuleIsTriedInGo) {
   // The double shift is wrong for a count of 0.
-  const std::string line =
-      "$(grep -n 'SHRDQ lo hi bits' $go/src/cmd/compile/internal/ssa/gen/AMD64.rules | head -1 | cut -d: -f1)";
-  const Result result = with_go("assay prove --goroot $go --set AMD64:" + line);
+  const Result result = with_go("assay prove --goroot $go --set AMD64:967");
   EXPECT_EQ(result.status, 1) << result.error;
   EXPECT_NE(result.out.find("confirmed: Go prints "), std::string::npos) << result.out;
   const std::string shown =
@@ -50,7 +59,7 @@ TEST_F(GoCommands, ARefutedRuleIsTriedInGo) {
   EXPECT_EQ(shown, "got want 1\n");
 
   const Result bare =
-      with_go("mkdir bare; ln -s $go/VERSION $go/src bare; assay prove --json --goroot bare --set AMD64:" + line);
+      with_go("mkdir bare; ln -s $go/VERSION $go/src bare; assay prove --json --goroot bare --set AMD64:967");
   EXPECT_NE(bare.out.find("\"confirmed\":false,\"confirmation\":\"not tried in Go: the tree has no toolchain\""),
             std::string::npos)
       << bare.out;

@@ -23,7 +23,7 @@ GoFlags without(const std::string& pass) { return {"-d=ssa/" + absl::StrReplaceA
 std::string cause_of_rule(const GoRule& wrong) {
   const auto is_sibling = [&](const Rule& rule) { return rule.position.line == wrong.rule->position.line; };
   std::string text = std::ranges::find_if(wrong.group->rules, is_sibling)->text;
-  std::erase_if(text, [](char c) { return absl::ascii_isdigit(c) || c == ' '; });
+  std::erase_if(text, absl::ascii_isdigit);
   return fmt::format("go rule of {}: {}", std::filesystem::path(wrong.rule->position.file).stem().string(), text);
 }
 

@@ -60,28 +60,17 @@ run f(3, 4, 0)
 }
 
 TEST(GoTrials, ARefusalHidesNothingElseOfItsBatch) {
-  const GoPlatform& platform = debian_go("s390x");
+  const GoPlatform& platform = debian_go("amd64");
   SpecimenMaker maker(platform.target);
   const Specimen right = maker.parse(function_with("v9 = Add64 <uint64> v2 v5"));
-  const Specimen refused = maker.parse(R"(
-var g uint64
-func f(x uint64)
-  b1:
-    v1 = InitMem <mem>
-    v2 = Arg <uint64> {x}
-    v3 = SB <uintptr>
-    v4 = Addr <*uint64> {g} v3
-    v5 = Bswap64 <uint64> v2
-    v6 = Store <mem> {uint64} v4 v5 v1
-    Ret v6
-run f(1)
-)");
+  const Specimen refused{
+      parse_module({"huge.ssa", "func f(x [600000000]uint8, y [600000000]uint8)\nb1:\nv1 = InitMem <mem>\nRet v1"})};
   Specimen wrong = maker.parse(function_with("v9 = Sub64 <uint64> v2 v5"));
   wrong.lines = right.lines;
   const auto failures = run_trials(platform, std::vector<Trial>{{&refused, {}}, {&right, {}}, {&wrong, {}}});
   ASSERT_TRUE(failures[0] && failures[2]);
   EXPECT_EQ(failures[0]->kind, Kind::Crash);
-  EXPECT_TRUE(crash_signature(failures[0]->message).starts_with("illegal combination")) << failures[0]->message;
+  EXPECT_TRUE(crash_signature(failures[0]->message).starts_with("stack frame too large")) << failures[0]->message;
   EXPECT_FALSE(failures[1]);
   EXPECT_EQ(failures[2]->kind, Kind::Miscompile);
 }
@@ -132,6 +121,7 @@ TEST(GoCases, EveryProbeOfARightProgramIsRight) {
     Module module;
     generator.generate(3, index, module);
     const Specimen specimen = maker.parse(with_one_run(module, 0));
+    ASSERT_EQ(specimen.lines.size(), 1);
     const std::string source = write_go_case(*specimen.module, platform.target, {.reflects = index % 4 == 0});
     const std::optional<Symptom> symptom = find_symptom(platform, source, {});
     EXPECT_FALSE(symptom) << symptom->got << " for " << symptom->want << " in\n" << source;

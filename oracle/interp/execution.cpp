@@ -7,6 +7,14 @@
 #include "oracle/interp/barrier_log.h"
 
 namespace assay {
+namespace {
+
+bool computes_pointer(const Value& v) {
+  constexpr Op arithmetic[] = {Op::OffPtr, Op::FieldPtr, Op::AddPtr, Op::SubPtr, Op::PtrIndex, Op::Convert};
+  return v.type->is_pointer() && std::ranges::count(arithmetic, v.op) != 0;
+}
+
+}  // namespace
 
 Execution::Execution(const Target& target, bool speculates)
     : Environment({.machine = target.machine}),
@@ -176,7 +184,7 @@ void Execution::execute_watched(const Instruction* next, const Interpreter::Watc
     next = step(done);
     if (next != nullptr && next->value == done.value) continue;  // A value may take several instructions.
     const bool has_bits = next != nullptr && done.action < Action::Call && done.value->type->is_scalar();
-    if (confines_pointers_ && has_bits && done.value->type->is_pointer() && is_stray(cells_[done.results[0]]))
+    if (confines_pointers_ && has_bits && computes_pointer(*done.value) && is_stray(cells_[done.results[0]]))
       throw InvalidRun{"it points outside its object"};
     if (watcher != nullptr) (*watcher)(*done.value, has_bits ? cells_[done.results[0]].bits : 0);
   }
