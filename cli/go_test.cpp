@@ -55,7 +55,7 @@ TEST_F(GoCommands, ARefutedRuleIsTriedInGo) {
   EXPECT_EQ(result.status, 1) << result.error;
   EXPECT_NE(result.out.find("confirmed: Go prints "), std::string::npos) << result.out;
   const std::string shown =
-      with_go("$go/bin/go run assay-out/counterexamples/*.go 2>&1 | awk '{ print $1, $3, $2 != $4 }'").out;
+      with_go("$go/bin/go run assay-out/counterexamples/AMD64-967.go 2>&1 | awk '{ print $1, $3, $2 != $4 }'").out;
   EXPECT_EQ(shown, "got want 1\n");
 
   const Result bare =
