@@ -30,22 +30,26 @@ size_t count_fused(const Function& f, const Meanings& meanings) {
   return count;
 }
 
-// The compiler knows what the runtime's functions do, and may do it in their place. Gives one whose call has gone.
+// The compiler knows what the runtime's functions do, and may do it in their place. Gives one whose call has gone
+// from a block that has not.
 std::string replaced_callee(const Dump& before, const Dump& after) {
   std::set<std::pair<uint32_t, std::string_view>> left;
   after.for_each_value([&](const DumpValue& v) { left.emplace(v.label, callee_name(v)); });
   std::string found;
-  before.for_each_value([&](const DumpValue& v) {
-    const std::string_view name = callee_name(v);
-    const bool panics = name.starts_with("runtime.panic") || name == "runtime.gopanic";
-    if (name.starts_with("runtime.") && !panics && !left.contains({v.label, name})) found = name;
-  });
+  for (const DumpBlock& block : before.blocks) {
+    if (std::ranges::count(after.blocks, block.label, &DumpBlock::label) == 0) continue;
+    for (const DumpValue& v : block.values) {
+      const std::string_view name = callee_name(v);
+      const bool panics = name.starts_with("runtime.panic") || name == "runtime.gopanic";
+      if (name.starts_with("runtime.") && !panics && !left.contains({v.label, name})) found = name;
+    }
+  }
   return found;
 }
 
-bool mentions(const Dump& dump, std::string_view symbol) {
+bool mentions(const Dump& dump, std::string_view name) {
   bool found = false;
-  dump.for_each_value([&](const DumpValue& v) { found |= v.symbol == symbol; });
+  dump.for_each_value([&](const DumpValue& v) { found |= v.symbol == name || callee_name(v) == name; });
   return found;
 }
 
@@ -109,7 +113,9 @@ class FunctionValidator {
             .machine = go_.target.machine,
             .marshal = [this](Type signature, Marshalling& marshalling) { marshalling.compute(go_.target, signature); },
             .barrier_flag = scope_->global("runtime.writeBarrier"),
-            .barrier_room = scope_->routine("runtime.gcWriteBarrier", 1, 1)};
+            .barrier_room = scope_->routine("runtime.gcWriteBarrier", 1, 1),
+            .logs_globals = false,
+            .reloads_with_zeros = go_.description.reloads_with_zeros};
   }
 
   bool follows(size_t number, std::string_view pass) const {
@@ -124,7 +130,7 @@ class FunctionValidator {
 
   void translate(size_t number, bool is_before, Function& f) {
     const Stage stage = stage_of(number);
-    Translation translation(*scope_, {stage, is_before && stage == Stage::Source}, f);
+    Translation translation(*scope_, {stage, is_before}, f);
     translation.translate(follows(number, "flagalloc") ? through_locations(dumps_[number], *scope_) : dumps_[number]);
   }
 
@@ -169,6 +175,10 @@ class FunctionValidator {
 
     constexpr std::string_view flag = "runtime.writeBarrier";
     Step step{before_, after_, texts_[number].pass == "writebarrier" && mentions(dumps_[number], flag)};
+    for (const auto& [name, pointers] : barrier_callees) {
+      if (step.adds_barriers && mentions(dumps_[number], name))
+        throw Unmodelled{fmt::format("a barrier that calls {}", name)};
+    }
     const std::string liberty = liberty_taken(number);
     if (can_replay_ && liberty.empty()) {
       step.tests = [this] { return tests(); };

@@ -69,6 +69,7 @@ Type GoTypes::read_new(std::string_view text, unsigned pointers) {
   if (text.starts_with("interface {") || text == "error") return types::interface;
   if (text.ends_with('}') && skip_prefix(text, "struct {"))
     return read_struct(text.substr(0, text.size() - 1), pointers);
+  if (text == "int128") return table_.tuple_of(types::uint64, types::uint64);
   if (skip_prefix(text, "noalg.")) return read(text, pointers);
   if (skip_prefix(text, "go.shape.")) {
     const size_t number = text.rfind('_');  // Up to Go 1.19, that of the type parameter follows.

@@ -13,11 +13,6 @@ namespace {
 
 constexpr int64_t max_global_bytes = 1 << 20, max_passed_bytes = 1 << 16;
 
-// The calls that the pass for write barriers makes, which are never seen with their types, and how many pointers they
-// take.
-constexpr std::pair<std::string_view, size_t> late_callees[] = {
-    {"runtime.wbZero", 2}, {"runtime.wbMove", 3}, {"runtime.typedmemclr", 2}, {"runtime.typedmemmove", 3}};
-
 // Pointers are left nil.
 Literal literal_from(std::string_view bytes, Type type, const Machine& machine) {
   const int64_t size = type->size(machine.word_size);
@@ -48,7 +43,8 @@ std::string_view callee_name(const DumpValue& call) {
 }
 
 bool is_allocator(std::string_view callee) {
-  return callee.starts_with("runtime.newobject") || callee.starts_with("runtime.mallocgc");
+  return callee == "runtime.newobject" || callee.starts_with("runtime.mallocgcSmall") ||
+         callee.starts_with("runtime.mallocgcTiny");
 }
 
 Scope::Scope(const GoTarget& go_target, const PackageFacts& facts, const std::string& name, std::span<const Dump> dumps)
@@ -188,7 +184,7 @@ const GoSignature& Scope::signature_of(const DumpValue& call) {
     }
     return make_signature(parameters, results, go.convention);
   }
-  for (const auto& [name, pointers] : late_callees) {
+  for (const auto& [name, pointers] : barrier_callees) {
     if (name == callee_name(call))
       return make_signature(std::vector(pointers, types::unsafe_pointer), {}, go.convention);
   }

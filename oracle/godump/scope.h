@@ -58,7 +58,12 @@ class Scope {
   std::deque<TypeInfo> byte_arrays_;
 };
 
+// The calls that the pass for write barriers makes, which are never seen with their types, and how many pointers they
+// take.
+inline constexpr std::pair<std::string_view, size_t> barrier_callees[] = {
+    {"runtime.wbZero", 2}, {"runtime.wbMove", 3}, {"runtime.typedmemclr", 2}, {"runtime.typedmemmove", 3}};
+
 std::string_view callee_name(const DumpValue& call);  // Empty unless it is static.
-bool is_allocator(std::string_view callee);           // Whether it gives a new object, which is never nil.
+bool is_allocator(std::string_view callee);           // Whether it gives a new object of zeros.
 
 }  // namespace assay::godump

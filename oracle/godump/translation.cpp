@@ -39,6 +39,7 @@ void Translation::translate(const Dump& dump) {
       Value* v = values_[text.label] =
           f_.make_value(blocks_[block.label], Op::Invalid, scope_.types.of_value(text.type));
       v->label = text.label;
+      if (is_allocator(callee_name(text))) allocations_[text.label] = &text;
     }
   }
   for (const DumpBlock& block : dump.blocks) {
@@ -132,10 +133,6 @@ Value* Translation::add(Op op, Type type, std::initializer_list<Value*> argument
   return v;
 }
 
-Value* Translation::add_own(std::string_view op, std::initializer_list<Value*> arguments) {
-  return add(go_.ops.find(op).back(), types::bool_, arguments);
-}
-
 void Translation::add_value(const DumpValue& text) {
   if (text.op == "InlMark") return;
   Value* v = values_[text.label];
@@ -143,24 +140,43 @@ void Translation::add_value(const DumpValue& text) {
   if (is_marker(text.op)) {
     v->become_copy_of(argument(text, text.arguments.size() - 1));
   } else if (text.op == "Clobbered") {
-    v->reset(go_.ops.find(text.op).back());
-  } else if (!convert_call(v, text) && !convert_argument(v, text) && !convert_bounds_panic(v, text)) {
+    v->reset(op_named(text.op));
+  } else if (text.op.ends_with("WB") && text.arguments.size() == 3 && !text.symbol.empty()) {
+    convert_barrier(v, text);
+  } else if (text.op == "SelectN" && allocations_.contains(argument(text, 0)->label)) {
+    convert_allocation(v, text);
+  } else if (!convert_call(v, text) && !convert_argument(v, text) && !convert_bounds_panic(v, text) &&
+             !convert_wide_move(v, text)) {
     give_meaning(v, text);
   }
   check_types(v);
   block_->values.push_back(v);
-  if (options_.assumes_facts) assume_facts(v);
+  if (options_.assumes_facts) assume_lengths(v);
+}
+
+// AMD64 copies 16 bytes through a register.
+bool Translation::convert_wide_move(Value* v, const DumpValue& text) {
+  if (text.op == "MOVOconst" && text.number == "0") {
+    v->reset(Op::Empty);
+    return true;
+  }
+  if (text.op == "MOVOload") {
+    become(v, op_named("LoadPair"), text);
+  } else if (text.op == "MOVOstore" && argument(text, 1)->type == scope_.types.read("int128")) {
+    Value* low = add(Op::Select0, types::uint64, {argument(text, 1)});
+    Value* high = add(Op::Select1, types::uint64, {argument(text, 1)});
+    v->reset(op_named("StorePair"), {argument(text, 0), low, high, argument(text, 2)});
+  } else {
+    return false;
+  }
+  give_aux(v, text, {v->op});
+  return true;
 }
 
 void Translation::give_meaning(Value* v, const DumpValue& text) {
   const Dialect::Found found = go_.dialect.find_op(text.op, text.arguments.size());
   if (!found.missing.empty()) throw Unmodelled{found.missing};
   const OpInfo& info = go_.ops[found.op];
-  const bool stores_behind_barrier = info.structure == Structure::WriteBarrier && info.aux == AuxKind::Symbol;
-  if (stores_behind_barrier) {
-    return call_routine(v, "runtime.gcWriteBarrier", std::array{argument(text, 0), argument(text, 1)},
-                        argument(text, 2));
-  }
   if (info.is_block || info.is_call() || info.structure == Structure::Argument || info.structure == Structure::Panic) {
     throw Unmodelled{"the op " + text.op};
   }

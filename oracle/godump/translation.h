@@ -28,8 +28,9 @@ class Translation {
   void become(Value* v, Op op, const DumpValue& text) const;
   Value* add(Op op, Type type, std::initializer_list<Value*> arguments = {}, int64_t aux_int = 0,
              const void* aux = nullptr);
-  Value* add_own(std::string_view op, std::initializer_list<Value*> arguments);
+  Op op_named(std::string_view name) const { return go_.ops.find(name).back(); }
   void add_value(const DumpValue& text);
+  bool convert_wide_move(Value* v, const DumpValue& text);
   void give_meaning(Value* v, const DumpValue& text);
   void give_aux(Value* v, const DumpValue& text, const Dialect::Found& found);
   std::pair<const Symbol*, int64_t> address_of(const std::string& name);
@@ -41,11 +42,13 @@ class Translation {
   const Symbol* stack_arguments();
   void load_argument(Value* v, int64_t offset);
   bool convert_bounds_panic(Value* v, const DumpValue& text);
-  void call_routine(Value* v, const std::string& name, std::span<Value* const> words, Value* memory);
+
   void check_pieces(std::span<const Piece> pieces, std::span<const Field> values, std::span<const Type> given,
                     std::string_view what) const;
   void check_return(const Value* results) const;
-  void assume_facts(Value* v);
+  void convert_barrier(Value* v, const DumpValue& text);
+  void convert_allocation(Value* v, const DumpValue& text);
+  void assume_lengths(Value* v);
 
   Scope& scope_;
   const GoTarget& go_;
@@ -54,6 +57,7 @@ class Translation {
   const unsigned word_size_;
   std::map<uint32_t, Value*> values_;
   std::map<uint32_t, Block*> blocks_;
+  std::map<uint32_t, const DumpValue*> allocations_;  // Calls, by label.
   ByName<const Symbol*> locals_;
   const Symbol* stack_arguments_ = nullptr;
   Value *stack_pointer_ = nullptr, *entry_memory_ = nullptr;  // Of its own, which come before all others.

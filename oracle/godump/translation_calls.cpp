@@ -129,13 +129,6 @@ bool Translation::convert_argument(Value* v, const DumpValue& text) {
   return true;
 }
 
-void Translation::call_routine(Value* v, const std::string& name, std::span<Value* const> words, Value* memory) {
-  v->reset(options_.stage == Stage::Source ? Op::StaticLECall : Op::StaticCall);
-  v->aux = scope_.routine(name, words.size(), 0);
-  for (Value* word : words) v->add_arg(word);
-  v->add_arg(memory);
-}
-
 // It becomes a call, so that its kind and the two numbers that it prints are compared. The last two letters of a
 // lowered one may say which of them is a constant. Of an index that is wider than a word, the low word is compared.
 bool Translation::convert_bounds_panic(Value* v, const DumpValue& text) {
@@ -153,20 +146,50 @@ bool Translation::convert_bounds_panic(Value* v, const DumpValue& text) {
       words.push_back(argument(text, next_argument++));
     }
   }
-  call_routine(v, fmt::format("runtime.panicBounds#{}", constants[0]), words, argument(text, next_argument));
+  v->reset(options_.stage == Stage::Source ? Op::StaticLECall : Op::StaticCall,
+           {words[0], words[1], argument(text, next_argument)});
+  v->aux = scope_.routine(fmt::format("runtime.panicBounds#{}", constants[0]), 2, 0);
   if (v->memory_arg() == nullptr || !v->type->is_memory()) throw Unmodelled{"the op " + text.op};
   return true;
 }
 
-void Translation::assume_facts(Value* v) {
-  if (v->op == Op::StringLen) add_own("AssumeLength", {v});
+// Up to Go 1.20, one op logs both pointers and then stores.
+void Translation::convert_barrier(Value* v, const DumpValue& text) {
+  const Type word = types::uintptr;
+  Value *slot = argument(text, 0), *pointer = argument(text, 1), *memory = argument(text, 2);
+  Value* old = add(Op::Load, word, {slot, memory});
+  Value* barrier = add(Op::WB, f_.types().tuple_of(word, types::mem), {memory}, 2);
+  Value* room = add(Op::Select0, word, {barrier});
+  memory = add(Op::Store, types::mem, {room, pointer, add(Op::Select1, types::mem, {barrier})}, 0, word);
+  memory = add(Op::Store, types::mem, {add(Op::OffPtr, word, {room}, word_size_), old, memory}, 0, word);
+  v->reset(Op::Store, {slot, pointer, memory});
+  v->aux = types::unsafe_pointer;
+}
+
+// A new object is not at nil, and holds zeros.
+void Translation::convert_allocation(Value* v, const DumpValue& text) {
+  give_meaning(v, text);
+  Value* call = v->arg(0);
+  const std::span<const Field> results = scope_.signature_of(*allocations_[call->label]).results;
+  if (v->op != Op::SelectN || results.size() != 1 || !results[0].type->is(TypeKind::Pointer)) return;
+  const Type pointer = results[0].type;
+  if (!v->type->is_memory()) {
+    if (options_.assumes_facts) v->reset(op_named("AssumeNotNil"), {add(Op::SelectN, v->type, {call}, v->aux_int)});
+  } else if (const int64_t size = pointer->element->size(word_size_); size != 0) {
+    Value* memory = add(Op::SelectN, types::mem, {call}, v->aux_int);
+    v->reset(Op::Zero, {add(Op::SelectN, pointer, {call}), memory});
+    v->aux_int = size;
+    v->aux = types::uint8;
+  }
+}
+
+void Translation::assume_lengths(Value* v) {
+  if (options_.stage != Stage::Source) return;
+  if (v->op == Op::StringLen) add(op_named("AssumeLength"), types::bool_, {v});
   if ((v->op == Op::SliceLen || v->op == Op::SliceCap) && v->arg(0)->type->is(TypeKind::Slice)) {
     Value* length = add(Op::SliceLen, types::int_, {v->arg(0)});
-    add_own("AssumeCapacity", {length, add(Op::SliceCap, types::int_, {v->arg(0)})});
+    add(op_named("AssumeCapacity"), types::bool_, {length, add(Op::SliceCap, types::int_, {v->arg(0)})});
   }
-  const Value* call = v->op == Op::SelectN && v->type->is_pointer() ? v->arg(0) : nullptr;
-  if (call != nullptr && call->op == Op::StaticLECall && is_allocator(call->symbol()->name))
-    add_own("AssumeNotNil", {v});
 }
 
 }  // namespace assay::godump

@@ -17,6 +17,8 @@ struct Platform {
   std::function<Op(const Symbol* routine)> routine_op;
   const Symbol* barrier_flag = nullptr;  // The global whose first byte turns write barriers on.
   const Symbol* barrier_room = nullptr;  // The function that WB calls.
+  bool logs_globals = true;              // Whether a barrier must log the address of a global.
+  bool reloads_with_zeros = false;       // Whether a spill is extended so, whatever its type's sign.
 };
 
 Platform platform_of(const Target& target);

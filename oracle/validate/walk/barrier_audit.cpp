@@ -14,10 +14,10 @@ Term BarrierAudit::make_room(int64_t entries) {
 }
 
 Term BarrierAudit::flag_at(const Address& address, int64_t size) const {
-  if (address.object < 0 || address.offset != 0 || size != 1) return Term::None;
+  if (address.object < 0 || address.offset != 0) return Term::None;
   const Object& object = attempt_.graph.objects[address.object];
   const bool is_flag = object.global != nullptr && object.global == attempt_.setting.platform.barrier_flag;
-  return is_flag && object.address == address.base ? attempt_.graph.as_byte(flag_) : Term::None;
+  return is_flag && object.address == address.base ? attempt_.graph.fit(flag_, 8 * size) : Term::None;
 }
 
 bool BarrierAudit::logs(const Site& site, const Address& address, Term value) {
@@ -49,6 +49,8 @@ void BarrierAudit::check_logged(const Site& site, std::span<const Term> pointers
   Paths missing = guards.both(site.paths, guards.of(flag_));
   for (const Term pointer : pointers) {
     if (attempt_.graph.is_constant(pointer, 0)) return;
+    const int32_t object = attempt_.setting.platform.logs_globals ? -1 : attempt_.graph.address(pointer).object;
+    if (object >= 0 && attempt_.graph.objects[object].global != nullptr) return;
     if (const auto found = logged_.find(pointer); found != logged_.end())
       missing = guards.both(missing, ~found->second);
   }

@@ -61,7 +61,7 @@ Term Walker::fitted(Term term, Type type) {
 Term Walker::read(const Value* v, unsigned width) {
   const Term term = leaves_of(v)[0], whole = slots_[v->id].whole;
   if (whole != Term::None && width > bits_of(v->type) && width <= graph_.width(whole)) {
-    const bool is_signed = v->type->is_signed();
+    const bool is_signed = v->type->is_signed() && !attempt_.setting.platform.reloads_with_zeros;
     const Term extended = graph_.resize(graph_.slice(whole, 0, bits_of(v->type)), graph_.width(whole), is_signed);
     const Effort effort = attempt_.setting.before.has_machine_ops ? attempt_.at_most(Effort::Glance) : Effort::Syntax;
     if (attempt_.judge.refines(whole, extended, all_paths, effort)) {
