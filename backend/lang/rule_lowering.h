@@ -34,6 +34,9 @@ class RuleLowering final : Setting {
   std::optional<Datum> predeclared(std::string_view name) override;
   std::optional<Datum> field(const Datum& owner, std::string_view name, Term index) override;
 
+  // Go's Last: a copy of its last argument, whose other arguments only give names to values.
+  static bool is_binding_form(const OpInfo& op) { return op.variadic && op.structure == Structure::Copy; }
+
   Dialect::Found resolve(const Pattern& pattern, size_t argument_count) const;
   void check_attributes(const Pattern& pattern, const Dialect::Found& found);
   const Binding* find_binding(std::string_view name) const;
