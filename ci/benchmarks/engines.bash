@@ -3,7 +3,7 @@
 # shellcheck source=ci/benchmarks/measure.bash
 source "$(dirname "$0")/measure.bash"
 
-time=$(($(scaled 8) + 2))s
+time=$(($(scaled 4) + 6))s
 heading Engine 'Size' 'Inputs each second' 'Against the generator' 'MB'
 for size in 40 400; do
   options=(--seed "$seed" --size "$size" --targets "${target_list// /,}" --jobs 1 --json)
