@@ -17,7 +17,7 @@ copy_examples
 printf 'package p\nfunc inc(a int64) int64 { return a + 1 }\n' >inc.go
 printf 'define i64 @inc(i64 %%a) {\n  %%b = add i64 %%a, 1\n  ret i64 %%b\n}\n' >inc.ll
 allow=1 measure assay fuzz --rules try.rules --stop-on-finding --seed 1 --out job
-mv job/findings/* finding
+cp -r job/findings/* finding
 cp finding/case.ssa case.ssa
 
 heading Command ms Goal
