@@ -74,14 +74,12 @@ Decision Z3Formula::check(const Budget& budget) {
   return decision;
 }
 
-Decision Z3Formula::check_in_steps(unsigned steps) {
+Decision Z3Formula::check_in_steps(unsigned steps, double most_seconds) {
   Z3_params parameters = Z3_mk_params(z3_);
   Z3_params_inc_ref(z3_, parameters);
   Z3_params_set_uint(z3_, parameters, Z3_mk_string_symbol(z3_, "rlimit"), steps);
   Z3_solver_set_params(z3_, solver_, parameters);
   Z3_params_dec_ref(z3_, parameters);
-  // Z3 counts no steps while it turns a wide product into gates, which can take minutes.
-  constexpr double most_seconds = 2;
   return check(Budget(most_seconds));
 }
 

@@ -34,7 +34,8 @@ class Z3Formula {
 
   Decision check(const Budget& budget);
   // Gives up after that many of Z3's own steps, so that the answer does not depend on how fast the machine is.
-  Decision check_in_steps(unsigned steps);
+  // It counts none while it turns a wide product into gates, which can take minutes, so there is a time limit too.
+  Decision check_in_steps(unsigned steps, double most_seconds = 2);
   // Also asks, for this check alone, that the input differ from the value somewhere under the mask.
   Decision check_with_other_bits(Term input, uint64_t value, uint64_t mask, const Budget& budget);
   void exclude(Term input, uint64_t value);

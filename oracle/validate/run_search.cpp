@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "backend/lang/term_arithmetic.h"
 #include "backend/source/source.h"
+#include "oracle/interp/leaves.h"
 #include "oracle/interp/outcome.h"
 #include "oracle/smt/memory.h"
 #include "oracle/smt/sampling.h"
@@ -15,6 +17,7 @@ namespace {
 using enum TermKind;
 
 constexpr size_t slice_length = 4, max_array_length = 256, max_table_bytes = 1024, samples = 2000;
+constexpr uint32_t effort_for_a_gate = 40, variants = 4, max_nil_shapes = 6;
 
 // Numbers are zero, and every part has an item.
 Literal shape_of(Type type, unsigned depth) {
@@ -54,20 +57,33 @@ class RunSearch {
     }
   }
 
-  std::optional<Run> solve(std::span<const Term> conditions) {
+  std::optional<Model> solve(std::span<const Term> conditions) {
     std::vector<Term> conjuncts;
     for (const Term condition : conditions) logic_.split_conjunction(copy(condition), conjuncts);
-    if (std::ranges::any_of(conjuncts, [&](Term conjunct) { return logic_.is_false(conjunct); })) return std::nullopt;
+    is_impossible = std::ranges::any_of(conjuncts, [&](Term conjunct) { return logic_.is_false(conjunct); });
+    if (is_impossible) return std::nullopt;
     std::optional<Model> model = conjuncts.empty() ? Model() : Sampler(logic_, conjuncts).sample(samples);
-    if (const uint32_t effort = attempt_.setting.limits.search_effort; !model && effort != 0) {
-      Decision decision = ask_z3(logic_, conjuncts, effort);
+    if (!model) {
+      Decision decision = ask_z3(logic_, conjuncts, attempt_.setting.limits.search_effort, effort_for_a_gate);
       if (decision.answer == Answer::Satisfiable) model = std::move(decision.model);
     }
-    if (!model) return std::nullopt;
-    for (const auto& [literal, input] : numbers_) literal->bits = model->values[input];
-    for (const auto& [character, input] : characters_) *character = static_cast<char>(model->values[input]);
+    return model;
+  }
+
+  // A fault may show only if the numbers that the model leaves free are not all alike. They are 0 in variant 0, small
+  // in variant 1, and then random.
+  const Run& run_of(const Model& model, uint64_t variant) {
+    Junk junk(variant);
+    const auto value_of = [&](Term input) {
+      if (const auto found = model.values.find(input); found != model.values.end()) return found->second;
+      return (variant == 0 ? 0 : variant == 1 ? 1 + junk.next() % 3 : junk.next()) & low_bits(logic_.width(input));
+    };
+    for (const auto& [literal, input] : numbers_) literal->bits = value_of(input);
+    for (const auto& [character, input] : characters_) *character = static_cast<char>(value_of(input));
     return run_;
   }
+
+  bool is_impossible = false;  // The shape alone ruled out what was last asked.
 
  private:
   struct Place {
@@ -216,6 +232,15 @@ std::vector<Run> shapes_of_runs(const Symbol* function) {
   return has_alias ? std::vector{apart, aliased} : std::vector{apart};
 }
 
+// With one of the first few pointers nil.
+std::vector<Run> shapes_with_nil(const Run& apart) {
+  std::vector<Run> shapes;
+  for (size_t i = 0; i < apart.arguments.size() && shapes.size() < max_nil_shapes; ++i) {
+    if (apart.arguments[i].kind == Literal::Kind::New) shapes.emplace_back(apart).arguments[i] = {};
+  }
+  return shapes;
+}
+
 }  // namespace
 
 // What makes a run valid may be hard to solve for and is often true anyway, so it is left out at first.
@@ -224,11 +249,19 @@ std::optional<Run> search_for_run(Attempt& attempt, const Doubt& doubt,
   if (doubt.paths == no_paths) return std::nullopt;
   std::vector<Term> conditions{attempt.guards.term_of(doubt.paths), doubt.condition};
   for (const Paths excluded : attempt.judge.excluded()) conditions.push_back(attempt.guards.term_of(~excluded));
-  for (Run& shape : shapes_of_runs(attempt.setting.step.before.symbol)) {
-    RunSearch search(attempt, std::move(shape));
-    std::optional<Run> run = search.solve(std::span(conditions).first(2));
-    if (run && is_counterexample(*run)) return run;
-    if (run && conditions.size() > 2 && (run = search.solve(conditions)) && is_counterexample(*run)) return run;
+  for (const Access& access : attempt.indexed)
+    conditions.push_back(attempt.graph.implies(attempt.guards.term_of(access.paths), attempt.is_valid(access)));
+  std::vector<Run> shapes = shapes_of_runs(attempt.setting.step.before.symbol);
+  for (size_t i = 0; i < shapes.size(); ++i) {
+    RunSearch search(attempt, shapes[i]);
+    for (const size_t count : {size_t{2}, conditions.size()}) {
+      const std::optional<Model> model = search.solve(std::span(conditions).first(count));
+      for (uint64_t variant = 0; model && variant < variants; ++variant) {
+        if (const Run& run = search.run_of(*model, variant); is_counterexample(run)) return run;
+      }
+      if (!model || count == conditions.size()) break;
+    }
+    if (i == 0 && search.is_impossible) std::ranges::move(shapes_with_nil(shapes[0]), std::back_inserter(shapes));
   }
   return std::nullopt;
 }

@@ -5,7 +5,7 @@
 
 namespace assay::validation {
 
-// The attempt has cut no loop. Gives the first run that `is_counterexample` accepts.
+// It does best if the attempt has cut no loop. Gives the first run that `is_counterexample` accepts.
 std::optional<Run> search_for_run(Attempt& attempt, const Doubt& doubt,
                                   const std::function<bool(const Run&)>& is_counterexample);
 

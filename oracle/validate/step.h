@@ -42,8 +42,8 @@ struct Step {
 // Each is a count, so that a verdict is the same on every run and machine.
 struct ValidationLimits {
   uint32_t unroll = 2;                 // How often a loop that has no invariant is followed round.
-  uint32_t solver_effort = 2'000'000;  // For one lemma, in Z3's units. With 0, it is never asked for a proof.
-  uint32_t search_effort = 5'000'000;  // Likewise, for a counterexample.
+  uint32_t solver_effort = 1'000'000;  // For one lemma, in Z3's units. With 0, it is never asked for a proof.
+  uint32_t search_effort = 2'000'000;  // Likewise, for a counterexample.
   uint32_t open_lemmas = 3;            // An attempt ends when the solver has given up on this many.
   uint64_t work = 4'000'000;           // Terms visited in one attempt.
 

@@ -35,7 +35,8 @@ class StepProof {
         !setting_.after.has_machine_ops && setting_.after.value_count <= setting_.before.value_count;
     if (settles({.effort = Effort::Syntax}) || settles({.simplifies_before = simplifies}) ||
         refute_by_tests(setting_.step, judgement_) ||
-        (has_loops && simplifies && settles({.simplifies_before = true, .guesses_ranges = true})) ||
+        (has_loops && (simplifies || setting_.step.after.stage == Stage::Source) &&
+         settles({.simplifies_before = simplifies, .guesses_ranges = true})) ||
         settles({.simplifies_before = !simplifies})) {
       return judgement_;
     }

@@ -134,8 +134,13 @@ class Judge::MemoryComparison {
       for (const Cell& y : in_both) {
         const bool is_reordered = x.writers[0] < y.writers[0] && x.writers[1] > y.writers[1];
         if (!is_reordered || !may_overlap(x.start, x.size, y.start, y.size, paths)) continue;
-        const Term one = graph_.term_of(x.start);
-        judge_.doubt = {paths, graph_.equal(one, graph_.term_of(y.start))};
+        const auto first_byte = [&](const Cell& cell) {
+          const Write& write = after[cell.writers[0]];
+          return memories_.written(write, cell.start.offset - write.to.offset, 1);
+        };
+        const Term one = graph_.term_of(x.start), meet = graph_.equal(one, graph_.term_of(y.start));
+        const Term byte = first_byte(x);
+        judge_.doubt = {paths, graph_.both(meet, graph_.differ(byte, first_byte(y)))};
         return false;
       }
     }

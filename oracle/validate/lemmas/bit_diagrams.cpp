@@ -104,8 +104,12 @@ class Alignment {
 
 class Circuit {
  public:
-  Circuit(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps)
-      : graph_(graph), alignment_(graph, graph.reachable(conjuncts)), diagram_(steps), bits_(graph.size()) {}
+  Circuit(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps, bool merges)
+      : graph_(graph),
+        merges_(merges),
+        alignment_(graph, graph.reachable(conjuncts)),
+        diagram_(steps),
+        bits_(graph.size()) {}
 
   // The first conjunct that says that two words differ is taken bit by bit, since all bits together may be far larger.
   BitAnswer decide(std::span<const Term> conjuncts) {
@@ -149,7 +153,18 @@ class Circuit {
   }
 
   Bits variables(Term term) {
-    is_exact_ &= graph_[term].kind == Input;
+    const TermNode& node = graph_[term];
+    is_exact_ &= node.kind == Input;
+    if (merges_ && node.kind != Input) {
+      for (const Term operand : node.operands()) bits(operand);
+      const auto same_bits = [&](Term x, Term y) { return bits(x) == bits(y); };
+      for (const Term twin : opaque_) {
+        const TermNode& other = graph_[twin];
+        const bool is_alike = other.kind == node.kind && other.width == node.width && other.immediate == node.immediate;
+        if (is_alike && std::ranges::equal(node.operands(), other.operands(), same_bits)) return bits(twin);
+      }
+      opaque_.push_back(term);
+    }
     ++leaves_;
     return each(graph_.width(term), [&](size_t i) { return diagram_.variable(alignment_.level(term, i, leaves_)); });
   }
@@ -275,6 +290,8 @@ class Circuit {
   }
 
   const TermGraph& graph_;
+  const bool merges_;
+  std::vector<Term> opaque_;  // Those that have variables, but for inputs.
   Alignment alignment_;
   Diagram diagram_;
   std::vector<Bits> bits_;
@@ -284,9 +301,9 @@ class Circuit {
 
 }  // namespace
 
-BitAnswer decide_by_bits(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps) {
+BitAnswer decide_by_bits(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps, bool merges) {
   try {
-    return Circuit(graph, conjuncts, steps).decide(conjuncts);
+    return Circuit(graph, conjuncts, steps, merges).decide(conjuncts);
   } catch (const Diagram::TooLarge&) {
     return BitAnswer::TooLarge;
   }

@@ -12,7 +12,7 @@ enum class BitAnswer : uint8_t {
   TooLarge,
 };
 
-// The conjuncts have only inputs free.
-BitAnswer decide_by_bits(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps);
+// The conjuncts have only inputs free. With `merges`, two such operations are the same if their operands' bits are.
+BitAnswer decide_by_bits(const TermGraph& graph, std::span<const Term> conjuncts, uint64_t steps, bool merges);
 
 }  // namespace assay::validation

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t first_samples = 24, later_samples = 400, max_key_bytes = size_t{64} << 20;
 constexpr uint64_t small_diagram = 20'000, large_diagram = 400'000, cheap_exhaustion = 1 << 22;
-constexpr size_t max_arithmetic_cases = 48, max_arithmetic_nodes = 64, max_solver_nodes = 120;
+constexpr size_t max_arithmetic_cases = 48, max_arithmetic_nodes = 64;
 
 std::vector<Term> write_out(const Lemma& lemma, Logic& logic) {
   std::vector<Term> terms, conjuncts;
@@ -48,10 +48,10 @@ struct Forms {
     return std::ranges::any_of(source.reachable(written),
                                [&](Term term) { return source[term].kind >= first && source[term].kind <= last; });
   }
-  BitAnswer by_bits(uint64_t steps) const {
+  BitAnswer by_bits(uint64_t steps, bool merges = false) const {
     std::vector<Term> all = conjuncts;
     all.insert(all.end(), normal.facts.begin(), normal.facts.end());
-    return decide_by_bits(normal.logic, all, steps);
+    return decide_by_bits(normal.logic, all, steps, merges);
   }
 
   Logic source;
@@ -60,11 +60,37 @@ struct Forms {
   std::vector<Term> conjuncts;
 };
 
+// About how many gates the formula comes to.
+uint64_t count_gates(const TermGraph& graph, std::span<const Term> conjuncts) {
+  using enum TermKind;
+  uint64_t gates = 0;
+  for (const Term term : graph.reachable(conjuncts)) {
+    const TermNode& node = graph[term];
+    if (node.operand_count == 0 || (node.kind >= ZeroExtend && node.kind <= Concat)) continue;
+    const uint64_t width = std::max<unsigned>(node.width, graph.width(node.operands()[0]));
+    const bool is_scaled = node.kind == Multiply && graph.is_constant(node.operands()[1]);
+    if (is_scaled) {
+      gates += width * std::popcount(graph[node.operands()[1]].immediate);
+    } else if (node.kind >= Multiply && node.kind <= RemainderSigned) {
+      gates += width * width * (node.kind == Multiply ? 1 : 4);
+    } else if (node.kind >= FloatMultiply && node.kind <= FloatFusedMultiplyAdd) {
+      gates += width * width * (node.kind == FloatMultiply ? 4 : 16);
+    } else if (node.kind >= FloatAdd && node.kind <= FloatToUnsigned) {
+      gates += 32 * width;
+    } else {
+      gates += width * (node.kind >= ShiftLeft && node.kind <= RotateLeft ? std::bit_width(width) : 1);
+    }
+  }
+  return gates;
+}
+
 }  // namespace
 
-Decision ask_z3(const TermGraph& graph, std::span<const Term> conjuncts, uint32_t effort) {
+Decision ask_z3(const TermGraph& graph, std::span<const Term> conjuncts, uint32_t effort, uint32_t effort_for_a_gate) {
+  if (effort == 0 || count_gates(graph, conjuncts) > effort / effort_for_a_gate) return {};
   Z3Context context;
-  return Z3Formula(context, graph, conjuncts).check_in_steps(effort);
+  constexpr double slowest_steps_a_second = 20'000;  // It takes over a million, so only a hang meets this limit.
+  return Z3Formula(context, graph, conjuncts).check_in_steps(effort, 10 + effort / slowest_steps_a_second);
 }
 
 LemmaBook::Entry& LemmaBook::entry_for(const Lemma& lemma) {
@@ -121,14 +147,14 @@ LemmaBook::Status LemmaBook::study(const Lemma& lemma) {
       refute_by_arithmetic(forms.source, forms.written, Budget(HUGE_VAL), max_arithmetic_cases)) {
     return entry.studied = Status::True;
   }
-  const BitAnswer answer = entry.is_too_large ? forms.by_bits(large_diagram) : BitAnswer::Inexact;
+  BitAnswer answer = entry.is_too_large ? forms.by_bits(large_diagram) : BitAnswer::Inexact;
+  if (answer == BitAnswer::Inexact) answer = forms.by_bits(small_diagram, true);
   if (answer == BitAnswer::Unsatisfiable) return entry.studied = Status::True;
   if (answer == BitAnswer::Satisfiable) return entry.studied = Status::False;
-  // Z3 all but never finishes a large lemma, or one with the high half of a wide product in it.
+  // Z3 all but never finishes a lemma with the high half of a product in it, so that is for a high effort only.
   const bool has_high_product = forms.has(TermKind::MultiplyHighUnsigned, TermKind::MultiplyHighSigned);
-  if (solver_effort_ == 0 || has_high_product || lemma.nodes.size() > max_solver_nodes) return Status::Open;
   ++counts.by_z3;
-  const Answer last = ask_z3(forms.normal.logic, forms.conjuncts, solver_effort_).answer;
+  const Answer last = ask_z3(forms.normal.logic, forms.conjuncts, solver_effort_, has_high_product ? 1000 : 100).answer;
   if (last != Answer::Unknown) entry.studied = last == Answer::Unsatisfiable ? Status::True : Status::False;
   return entry.studied;
 }

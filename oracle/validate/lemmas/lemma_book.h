@@ -25,7 +25,8 @@ struct Lemma {
 };
 
 // Z3's verdict within `effort` of its own units of work, in a fresh context, so that it is the same every time.
-Decision ask_z3(const TermGraph& graph, std::span<const Term> conjuncts, uint32_t effort);
+// It does not count the work of making gates, so it is not asked if those would leave less than that much for each.
+Decision ask_z3(const TermGraph& graph, std::span<const Term> conjuncts, uint32_t effort, uint32_t effort_for_a_gate);
 
 // One for each thread. What it remembers changes no answer.
 class LemmaBook {

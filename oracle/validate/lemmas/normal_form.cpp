@@ -50,6 +50,8 @@ Term NormalForm::make(const TermNode& node, std::span<const Term> operands) {
       default: break;
     }
   }
+  if ((node.kind == SignedToFloat || node.kind == UnsignedToFloat) && logic.width(x) <= 64)
+    return to_float(x, node.kind == SignedToFloat, node.width);
   if (node.kind >= FloatAdd && node.kind <= FloatToFloat) return float_arithmetic(node, operands);
   const Term simpler = simplify(logic, node, operands);
   return simpler != Term::None ? simpler : logic.make(node.kind, node.width, operands, node.immediate);
@@ -164,6 +166,28 @@ Term NormalForm::float_arithmetic(const TermNode& node, std::span<const Term> op
   const bool keeps_numbers = is_round_trip || is_times(1);
   if (keeps_numbers) facts.push_back(logic.implies(logic.is_nan(x), logic.is_nan(result)));
   return keeps_numbers ? logic.select(logic.is_nan(x), result, x) : result;
+}
+
+// Every conversion is from an int64. A number too large for that is halved, keeping its lowest bit for the rounding.
+Term NormalForm::to_float(Term x, bool is_signed, unsigned width) {
+  const Term wide = logic.resize(x, 64, is_signed);
+  if (!is_signed && logic.width(x) == 64) {
+    const Term one = logic.constant(64, 1), low_bit = binary(And, x, one);
+    const Term half = to_float(binary(Or, low_bit, shift(ShiftRightUnsigned, x, one)), true, width);
+    const Term doubled = binary(FloatAdd, half, half),
+               whole = logic.select(logic.negative(x), doubled, to_float(x, true, width));
+    facts.push_back(logic.at_most(whole, power_of_two(64, width)));
+    return whole;
+  }
+  const Term result = logic.make(SignedToFloat, width, {wide});
+  facts.push_back(
+      logic.at_most(logic.fit(slice(result, 0, width - 1), width), power_of_two(logic.width(x) - is_signed, width)));
+  facts.push_back(logic.equal(logic.negative(result), logic.negative(wide)));
+  return result;
+}
+
+Term NormalForm::power_of_two(unsigned exponent, unsigned width) {
+  return logic.constant(width, width == 32 ? uint64_t{127 + exponent} << 23 : uint64_t{1023 + exponent} << 52);
 }
 
 Term NormalForm::slice(Term x, unsigned from, unsigned width) {

@@ -26,6 +26,8 @@ class NormalForm {
   Term remainder(TermKind kind, Term x, Term y);
   Term shift(TermKind kind, Term x, Term count);
   Term float_arithmetic(const TermNode& node, std::span<const Term> operands);
+  Term to_float(Term x, bool is_signed, unsigned width);
+  Term power_of_two(unsigned exponent, unsigned width);  // As a float.
   Term join(Term high, Term low);
   Term sign_mask(Term x);
   Term slice(Term x, unsigned from, unsigned width);

@@ -180,7 +180,10 @@ bool Follower::keeps_pointers(const Access& access) {
 void Follower::access(const Site& site, Access& access) {
   if (!is_allowed(access, Effort::Syntax)) {
     if (effort_ != Effort::Syntax) find_address(access);
-    if (!is_allowed(access, effort_)) fail(name_of(site.value) + " touches only memory that it may, and is aligned");
+    if (!is_allowed(access, effort_)) {
+      if (access.address.object >= 0) judge_.doubt.condition = graph_.negation(attempt_.is_valid(access));
+      fail(name_of(site.value) + " touches only memory that it may, and is aligned");
+    }
   }
   if (access.writes && attempt_.setting.step.keeps_pointer_writes && !keeps_pointers(access))
     fail(name_of(site.value) + " writes a pointer as one, for its write barrier");

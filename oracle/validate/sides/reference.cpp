@@ -108,6 +108,12 @@ Term Reference::find_equal(Term term, Paths paths, bool is_refined) {
     }
     return seen.size();
   };
+  // One by a large constant has few values, and yet no glance would show what it equals.
+  const auto is_quotient = [&](Term other) {
+    const TermNode& node = graph_[other];
+    return !is_refined && (node.kind == TermKind::DivideUnsigned || node.kind == TermKind::DivideSigned) &&
+           graph_.is_constant(node.operands()[1]) && !attempt_.setting.after.has_machine_ops;
+  };
   std::vector<std::tuple<int, size_t, SampleSet>> likely;
   graph_.spend(candidates_.size() / 8);
   for (size_t i = 0; i < candidates_.size(); ++i) {
@@ -115,13 +121,14 @@ Term Reference::find_equal(Term term, Paths paths, bool is_refined) {
     if (candidates_[i] == term) return term;
     const SampleSet same = attempt_.samples.agreeing(candidates_[i], term);
     if ((valid & ~same) != 0 || (same != Samples::all && variety(same) < many_values)) continue;
-    likely.emplace_back(-std::popcount(same), is_refined ? candidates_.size() - i : i, same);
+    likely.emplace_back(-2 * std::popcount(same) - is_quotient(candidates_[i]), is_refined ? candidates_.size() - i : i,
+                        same);
   }
   std::ranges::sort(likely);
   for (size_t i = 0; i < std::min(likely.size(), max_tries); ++i) {
     const auto [score, place, same] = likely[i];
     const Term other = candidates_[is_refined ? candidates_.size() - place : place];
-    const bool is_sure = same == Samples::all && variety(same) == many_values;
+    const bool is_sure = same == Samples::all && (variety(same) == many_values || is_quotient(other));
     const Effort effort = is_sure ? Effort::Study : Effort::Glance;
     if (is_refined ? judge_.refines(other, term, paths, effort) : judge_.refines(term, other, paths, effort))
       return other;
@@ -133,6 +140,7 @@ void Reference::access(const Site& /*site*/, Access& access) {
   std::vector<Access>& same_base = accesses[access.address.base];
   if (same_base.empty()) bases.push_back(access.address.base);
   same_base.push_back(access);
+  if (access.address.object >= 0 && graph_.object_at(access.address.base) < 0) attempt_.indexed.push_back(access);
 }
 
 void Reference::require(const Site& site, Term condition) { judge_.assume(site.paths, condition); }

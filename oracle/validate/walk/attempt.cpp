@@ -24,4 +24,13 @@ Attempt::Attempt(Setting& step_setting, const Strategy& chosen, Guesses& wrong)
   for (uint32_t region = 0; region < frame.regions; ++region) entry_memory.push_back(graph.fresh(0));
 }
 
+Term Attempt::is_valid(const Access& access) {
+  const Term address = graph.term_of(access.address);
+  const Term is_aligned = graph.equal(graph.both(address, graph.word(access.alignment - 1)), 0);
+  if (access.address.object < 0) return is_aligned;
+  const Object object = graph.objects[access.address.object];
+  const int64_t places = std::max<int64_t>(object.size - access.size + 1, 0);
+  return graph.both(is_aligned, graph.below(graph.subtract(address, object.address), places));
+}
+
 }  // namespace assay::validation

@@ -35,10 +35,20 @@ struct Unproved {
   Doubt doubt;
 };
 
+struct Access {
+  Address address;
+  int64_t size;
+  int64_t alignment;
+  bool writes;
+  Paths paths;
+  Type type = nullptr;  // Of a write: it is of values of this type, one after another. Null if it has none.
+};
+
 struct Attempt {
   Attempt(Setting& step_setting, const Strategy& chosen, Guesses& wrong);
 
   Effort at_most(Effort effort) const { return std::min(effort, strategy.effort); }
+  Term is_valid(const Access& access);  // That it is aligned, and inside its object if that is known.
 
   Setting& setting;
   const Strategy strategy;
@@ -53,6 +63,7 @@ struct Attempt {
   std::vector<Term> arguments;  // Leaves.
   Term closure;
   std::vector<Term> entry_memory;  // By region.
+  std::vector<Access> indexed;     // Those before the pass that are in a known object, at an unknown offset.
   bool is_bounded = false;         // Some runs were left out, since they go round a loop too often.
 };
 

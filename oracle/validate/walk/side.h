@@ -13,15 +13,6 @@ struct Site {
   Paths paths;
 };
 
-struct Access {
-  Address address;
-  int64_t size;
-  int64_t alignment;
-  bool writes;
-  Paths paths;
-  Type type = nullptr;  // Of a write: it is of values of this type, one after another. Null if it has none.
-};
-
 // A leaf of a phi at the entry of a loop.
 struct Carried {
   const Value* phi;

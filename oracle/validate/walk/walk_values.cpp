@@ -63,7 +63,8 @@ Term Walker::read(const Value* v, unsigned width) {
   if (whole != Term::None && width > bits_of(v->type) && width <= graph_.width(whole)) {
     const bool is_signed = v->type->is_signed() && !attempt_.setting.platform.reloads_with_zeros;
     const Term extended = graph_.resize(graph_.slice(whole, 0, bits_of(v->type)), graph_.width(whole), is_signed);
-    const Effort effort = attempt_.setting.before.has_machine_ops ? attempt_.at_most(Effort::Glance) : Effort::Syntax;
+    const bool may_be_trusted = attempt_.setting.before.has_machine_ops || f_.stage >= Stage::Lowered;
+    const Effort effort = may_be_trusted ? attempt_.at_most(Effort::Glance) : Effort::Syntax;
     if (attempt_.judge.refines(whole, extended, all_paths, effort)) {
       return graph_.resize(graph_.as_byte(term), width, is_signed);
     }
