@@ -16,7 +16,7 @@ ASSAY_COMMAND(keep, "Turn a finding into a regression file", "assay keep assay-o
 ASSAY_COMMAND(mutate, "Break the built-in rules one at a time, and see how many of the mutants the fuzzer kills",
               "assay mutate --count 20 --time 2s")
 ASSAY_COMMAND(validate, "Prove that each pass keeps the meaning of a function, or refute it with a run",
-              "assay validate inc.ssa --target mips")
+              "assay validate inc.ssa --target all --rules try.rules\n         assay validate before.ssa after.ssa")
 ASSAY_COMMAND(gen, "Print random functions", "assay gen --seed 1 --count 3 --size 20")
 ASSAY_COMMAND(compile, "Run the backend alone", "assay compile inc.ssa --target mips --stop-after lower")
 ASSAY_COMMAND(run, "Make one call, interpreted unless a target is named", "assay run inc.ssa 'inc(41)'")

@@ -48,12 +48,28 @@ class Reports : public ShellTest {
   }
 };
 
+TEST_F(Reports, OfValidate) {
+  write("a.ssa",
+        "\nfunc f(x int8) int8\n  b1:\n    v1 = InitMem <mem>\n    v2 = Arg <int8> {x}\n    v3 = Neg8 <int8> v2\n"
+        "    v4 = MakeResult <int8,mem> v3 v1\n    Ret v4\n");
+  write("a.rules", "(Neg8 x) => x\n");
+  ASSERT_EQ(shell("assay validate a.ssa --rules a.rules" + files).status, 1);
+  EXPECT_EQ(xpath("concat(count(//failure), count(//testcase) > 30)"), "1true\n");
+  EXPECT_NE(xpath("string(//failure)").find("replay: assay check"), std::string::npos);
+  const Json results = valid_sarif_results();
+  ASSERT_EQ(results.size(), 1U);
+  EXPECT_EQ(results[0]["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
+  EXPECT_EQ(seen_in_page("[all('.item.failed').length, all('h3').map(h => h.textContent), all('mark').length > 0]"),
+            "seen 1,Before,After,true");
+}
+
 TEST_F(Reports, OfFuzz) {
   expect_the_second_rule_fails("assay fuzz --seed 1 --count 200 --targets amd64 --rules \"$name\"");
-  EXPECT_EQ(seen_in_page("[all('h3').map(h => h.textContent), all('mark').length > 0,"
-                         "all('polyline').map(p => p.getBBox().width > 100), all('h2').map(h => h.textContent)]"),
-            "seen before \"opt\",after \"opt\",true,true,true,Checks a second,Rules fired,Checks,Rule coverage,"
-            "Rules that never fired");
+  EXPECT_EQ(
+      seen_in_page("[all('h3').map(h => h.textContent), all('mark').length > 0,"
+                   "all('polyline').map(p => p.getBBox().width > 100), all('h2').map(h => h.textContent)]"),
+      "seen before \"opt\",after \"opt\",true,true,true,Checks a second,Rules fired,Checks,Validation,Rule coverage,"
+      "Rules that never fired");
 
   ASSERT_EQ(shell("assay report assay-out --baseline assay-out" + files).status, 0);
   EXPECT_EQ(xpath("concat(count(//failure), count(//skipped))"), "01\n");

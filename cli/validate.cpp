@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "backend/ir/text.h"
 #include "backend/source/threads.h"
@@ -14,6 +15,21 @@
 
 namespace assay {
 namespace {
+
+// Reports point at the line that starts each function.
+ValidationReport with_lines(ValidationReport report, std::string_view text) {
+  constexpr std::string_view keyword = "func ";
+  std::map<std::string_view, uint32_t> lines;
+  for (uint32_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (line.starts_with(keyword)) lines[line.substr(0, line.find('(')).substr(keyword.size())] = number;
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  for (StepRecord& step : report.steps) {
+    if (const auto found = lines.find(step.function); found != lines.end()) step.line = found->second;
+  }
+  return report;
+}
 
 class ValidateCommand : public Command {
  public:
@@ -46,6 +62,8 @@ class ValidateCommand : public Command {
                                                                 : Colour::Yellow;
       fmt::print("{}", with_first_line_in(colour, to_text(step), stdout));
     }
+    for (const std::string& rule : report.idle_rules)
+      fmt::print(stderr, "{}: this rule never fired, so nothing was proved of it\n", rule);
     fmt::print("{}", json_ ? to_json(report) : summary(counts) + "\n");
     if (counts[StepVerdict::Refuted] + counts[StepVerdict::Broken] != 0) return Status::Finding;
     return counts[StepVerdict::Proved] == counts.steps() ? Status::Ok : Status::Undecided;
@@ -76,15 +94,16 @@ class ValidateCommand : public Command {
     if (!targets_.empty())
       targets = find_targets(targets_ == std::vector<std::string>{"all"} ? std::vector<std::string>() : targets_);
     // The later file is the likelier to have a target.
-    const std::unique_ptr<Module> last = parse_module(store_.read(paths_.back()), targets);
+    const SourceFile last_file = store_.read(paths_.back());
+    const std::unique_ptr<Module> last = parse_module(last_file, targets);
     if (last->target != nullptr || (targets.empty() && paths_.size() == 1)) targets = {&default_target(*last)};
-    if (paths_.size() == 1) return validate_passes(paths_[0], *last, validation_);
+    if (paths_.size() == 1) return with_lines(validate_passes(paths_[0], *last, validation_), last_file.text);
     const std::unique_ptr<Module> first = parse_module(store_.read(paths_[0]), targets);
     if (first->target != nullptr || targets.empty()) {
       targets = {&default_target(*first)};
-      parse_module(store_.read(paths_[1]), targets);  // It must be well typed there too.
+      parse_module(last_file, targets);  // It must be well typed there too.
     }
-    return validate_pair(paths_[0], *first, paths_[1], *last, validation_);
+    return with_lines(validate_pair(paths_[0], *first, paths_[1], *last, validation_), last_file.text);
   }
 
   SourceStore store_;

@@ -85,13 +85,15 @@ JobReport to_job(const ValidationReport& report) {
                          .verdict = verdict_of(step),
                          .headline = headline_of(step),
                          .detail = step.verdict == StepVerdict::Proved ? "" : to_text(step),
-                         .identity = name_of(step),
+                         .identity = step.file + ": " + name_of(step),
                          .file = step.file,
+                         .line = step.line,
                          .seconds = step.seconds,
                          .before = {"Before", step.before},
                          .after = {"After", step.after}});
   }
-  job.tables.push_back(verdicts_by_group(job.items));
+  JobTable& verdicts = job.tables.emplace_back(verdicts_by_group(job.items));
+  if (!report.steps.empty() && !report.steps[0].pass.empty()) verdicts.columns[0] = "Pass";
   return job;
 }
 

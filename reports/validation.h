@@ -23,11 +23,13 @@ struct StepRecord {
   std::string case_path, replay;
   std::string before, after;  // The function's text, if the step is at fault.
   double seconds = 0;         // Of CPU time, the pass's own included.
+  uint32_t line = 0;          // Of the function in the file, if that is known.
 };
 
 struct ValidationReport {
   std::vector<StepRecord> steps;
   StepCounts counts;
+  std::vector<std::string> idle_rules;  // "try.rules:3": the user's rules that never fired, and so were not validated.
 };
 
 std::string to_text(const StepRecord& step);

@@ -25,6 +25,7 @@ void from_json(const Json& json, StepCounts& counts) {
 
 std::string to_json(const ValidationReport& report) {
   Json json = report.counts;
+  if (!report.idle_rules.empty()) json["idle_rules"] = report.idle_rules;
   Json& steps = json["steps"] = Json::array();
   for (const StepRecord& step : report.steps) {
     Json& entry = steps.emplace_back(Json{{"file", step.file},

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cctype>
+#include <mutex>
 
 #include "backend/ir/text.h"
 #include "backend/source/output.h"
@@ -39,6 +40,8 @@ ValidationReport validate_each(std::span<const Function* const> functions, const
   for (const Target* target : options.targets) subjects.emplace_back(*target, options.rules);
   std::vector<std::vector<ValidatedStep>> results(functions.size() * subjects.size());
   std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::map<std::pair<std::string_view, uint32_t>, bool> has_fired;  // For each line of the user's rules.
   const auto take_turns = [&](unsigned thread) {
     std::deque<PipelineValidator> validators;
     for (const Subject& subject : subjects) validators.emplace_back(subject.target, subject.rules, options.limits);
@@ -46,12 +49,22 @@ ValidationReport validate_each(std::span<const Function* const> functions, const
       if (thread == 0 && options.progress) options.progress(i, results.size());
       results[i] = work(validators[i % subjects.size()], *functions[i / subjects.size()]);
     }
+    const std::scoped_lock lock(mutex);
+    for (size_t i = 0; i < subjects.size(); ++i) {
+      for (const size_t rule : subjects[i].user_rule_numbers) {
+        const SourcePosition place = subjects[i].rules.rule(rule).position;
+        has_fired[{place.file, place.line}] |= validators[i].rewriter().fired[rule] != 0;
+      }
+    }
   };
   run_threads(std::min<size_t>(options.jobs, results.size()), take_turns, [&] { next = results.size(); });
 
   ValidationReport report{.counts = {.functions = results.size()}};
   for (std::vector<ValidatedStep>& steps : results) {
     for (ValidatedStep& step : steps) report.counts.add(report.steps.emplace_back(std::move(step.record)));
+  }
+  for (const auto& [place, fired] : has_fired) {
+    if (!fired) report.idle_rules.push_back(fmt::format("{}:{}", place.first, place.second));
   }
   return report;
 }

@@ -7,7 +7,7 @@ namespace assay {
 
 bool has_barriers(const Function& f) {
   bool found = false;
-  f.for_each_value([&](const Value* v) { found |= v->op == Op::WB; });
+  f.for_each_value([&](const Value* v) { found |= f.info(v).structure == Structure::WriteBarrier; });
   return found;
 }
 

@@ -93,7 +93,7 @@ Judgement PipelineValidator::judge(const PassInfo& pass, const Step& step) {
     if (allocates) check_allocation(step.before, step.after);
   } catch (const CompilerFault& fault) {
     Judgement judgement{StepVerdict::Broken, true, describe(fault)};
-    refute_by_tests(step, judgement);
+    if (refute_by_tests(step, judgement)) judgement.reason += "; " + describe(fault);
     return judgement;
   }
   return allocates ? Judgement{StepVerdict::Proved} : validator_.validate(step);
@@ -138,8 +138,9 @@ ValidatedStep PipelineValidator::validate_pair(const Function& before, const Fun
   after_.copy_from(after);
   before_.bind(target_);
   after_.bind(target_);
-  Step step{before_, after_, has_barriers(after) && !has_barriers(before), nullptr, tests};
-  step.keeps_pointer_writes = after.stage == Stage::Source && !has_barriers(before);
+  const bool awaits_barriers = before.stage == Stage::Source && !has_barriers(before_);
+  const bool adds_barriers = awaits_barriers && (after.stage != Stage::Source || has_barriers(after_));
+  Step step{before_, after_, adds_barriers, nullptr, tests, awaits_barriers};
   step.replay = [&](const Run& run) {
     return replayer_.difference(*before.module, step, run, [&] {
       return step.adds_barriers ? std::vector<const Function*>(afters.begin(), afters.end())

@@ -25,7 +25,7 @@ class PipelineValidator {
   ValidatedStep validate_pair(const Function& before, const Function& after, std::span<Function* const> afters,
                               const Tests& tests);
 
-  const Validator& validator() const { return validator_; }
+  const Rewriter& rewriter() { return steps_.compiler().rewriter(); }
 
  private:
   Judgement judge(const PassInfo& pass, const Step& step);
