@@ -154,7 +154,8 @@ const Origin* Derivation::choose_origin(Id id, TypeSet wanted, bool is_root, Op 
     const Rule& rule = *origin.live.rule;
     if (origin.live.pass > pass || (is_detour && origin.live.pass + 1 < pass)) continue;
     // Some constants are reached only by the rule itself, as when it adds an offset to one that it folded before.
-    if (&rule == steps_[0].rule && (detours_ == 0 || std::ranges::count(steps_, &rule, &Step::rule) > 1)) continue;
+    const bool is_again = &rule == steps_[0].rule;
+    if (is_again && (detours_ == 0 || std::ranges::count(steps_, &rule, &Step::rule) > 1)) continue;
     if (origin.place == Origin::Place::Inside && !is_root) continue;
     unsigned cost = origin.cost + conversion_cost(origin.types, wanted);
     if (goal != Op::Invalid) {
@@ -163,7 +164,8 @@ const Origin* Derivation::choose_origin(Id id, TypeSet wanted, bool is_root, Op 
     }
     if (cost < unreachable) cost += overlay_cost(id, rule, origin.node, false);
     // The cheapest is the likeliest, but one of three times its cost has a chance.
-    if (cost < unreachable) candidates.emplace_back(cost * random_.between(16, 64), &origin);
+    if (cost < unreachable)
+      candidates.emplace_back(is_again && random_.one_in(2) ? 0 : cost * random_.between(16, 64), &origin);
   }
   std::ranges::sort(candidates);
   for (const auto& [key, origin] : candidates) {

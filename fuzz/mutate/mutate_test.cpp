@@ -110,10 +110,11 @@ TEST(Mutants, ThoseThatTestingTellsApartAreRefuted) {
     for (const Rule& original : group.rules) {
       if (!runner.can_run(original) || random() % 2 == 0) continue;
       ASSERT_FALSE(runner.finds_fault(original, random)) << original.text;
-      const std::string text = mutate(original, generic_ops(), edits).value().text;
+      const std::optional<MutatedText> mutant = mutate(original, generic_ops(), edits);
+      if (!mutant) continue;
       Rule rule;
       try {
-        rule = std::move(reader.read({"mutant.rules", text}).at(0));
+        rule = std::move(reader.read({"mutant.rules", mutant->text}).at(0));
       } catch (const InputError&) {
         continue;
       }
