@@ -35,6 +35,6 @@ start '' assay fuzz --count 1 --seed 1
 allow=1 start '' assay prove try.rules --no-cache
 allow=03 start '' assay prove --goroot "$GOROOT" --set dec64:1-40 --no-cache
 start '' assay reduce case.ssa --rules try.rules --targets amd64
-start '' assay report job
+allow=1 start '' assay report job
 start '' assay keep finding --into kept
 start '' assay doctor
