@@ -83,7 +83,7 @@ void spoil(Function& f, Random& random) {
     for (int tries = 0; tries < 30 && (other == v || !is_wanted()); ++tries) other = random.among(values);
   };
   switch (v->arg_count() == 0 ? 0 : random.below(8)) {
-    case 0: v->aux_int += random.among({-8, -1, 1, 4}); break;
+    case 0: v->aux_int = v->op == Op::Panic ? v->aux_int ^ 1 : v->aux_int + random.among({-8, -1, 1, 4}); break;
     case 1:
       other = v->arg(i);
       v->set_arg(i, v->arg(j));

@@ -147,8 +147,12 @@ TEST(Barriers, LogTheOldPointerAndTheNew) {
     v4 = Store <mem> {*int64} v2 v3 v16
 )"}});
   EXPECT_EQ(validate_texts(pointer_store, guarded).verdict, StepVerdict::Proved);
-  for (const TextEdits& fault : std::vector<TextEdits>{
-           {{"v14 v13", "v14 v3"}}, {{"v10 v3", "v10 v2"}}, {{"b2 b3", "b3 b2"}}, {{"[2]", "[1]"}}, {{"[8]", "[0]"}}}) {
+  for (const TextEdits& fault : std::vector<TextEdits>{{{"v14 v13", "v14 v3"}},
+                                                       {{"v10 v3", "v10 v2"}},
+                                                       {{"b2 b3", "b3 b2"}},
+                                                       {{"Load <bool> v7 v1", "ConstBool <bool> [true]"}},
+                                                       {{"[2]", "[1]"}},
+                                                       {{"[8]", "[0]"}}}) {
     EXPECT_NE(validate_texts(pointer_store, with_edits(guarded, fault)).verdict, StepVerdict::Proved)
         << fault[0].second;
   }

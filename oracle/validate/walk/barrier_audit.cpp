@@ -5,9 +5,11 @@
 
 namespace assay::validation {
 
-Term BarrierAudit::make_room(int64_t entries) {
+Term BarrierAudit::make_room(const Site& site, int64_t entries) {
   constexpr int64_t least_capacity = 8;
   if (entries < 0 || entries > least_capacity) throw Unproved{"a WB asks for no more room than a log has"};
+  if (!attempt_.judge.holds(flag_, site.paths, attempt_.at_most(Effort::Glance)))
+    throw Unproved{fmt::format("v{} runs only while barriers are on", site.value->label), attempt_.judge.doubt};
   const Term room = attempt_.graph.fresh(attempt_.graph.word_bits);
   rooms_[room].assign(entries, no_paths);
   return room;

@@ -10,7 +10,7 @@ class BarrierAudit {
  public:
   explicit BarrierAudit(Attempt& attempt) : attempt_(attempt), flag_(attempt.graph.fresh(1)) {}
 
-  Term make_room(int64_t entries);
+  Term make_room(const Site& site, int64_t entries);
   // The value of a load of the flag, or None for a load of anything else.
   Term flag_at(const Address& address, int64_t size) const;
   // Whether the store is to the log. All of these raise Unproved.

@@ -143,7 +143,7 @@ void Walker::call(const Value* v) {
   const OpInfo& info = f_.info(v);
   const bool is_barrier = info.structure == Structure::WriteBarrier;
   if (is_barrier && audit_) {
-    made_ = {audit_->make_room(v->aux_int)};
+    made_ = {audit_->make_room(site_, v->aux_int)};
     made_.insert(made_.end(), memory.begin(), memory.end());
     return;
   }
