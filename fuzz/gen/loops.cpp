@@ -38,10 +38,10 @@ struct Counting {
 Counting draw_counting(Random& random, Type type, uint32_t trips) {
   const unsigned bits = portable_bits(type);
   const bool down = random.one_in(3), is_signed = type->is_signed();
-  const int64_t stride = random.one_in(3) ? random.among<int64_t>({2, 3, 8, random.between(1, 60)}) : 1;
+  const int64_t stride = random.one_in(2) ? random.among<int64_t>({2, 3, 8, random.between(1, 60)}) : 1;
   const int64_t step = down ? -stride : stride;
   const int64_t edge = is_signed ? (down ? min_integer(bits) : max_integer(bits)) : (down ? 0 : -1);
-  const int64_t near_edge = wrapping_add(edge, (down ? 1 : -1) * static_cast<int64_t>(random.below(stride + 2)));
+  const int64_t near_edge = wrapping_add(edge, (down ? 1 : -1) * static_cast<int64_t>(random.below(stride + 1)));
   const int64_t from_zero = down ? 0 : step * trips;
   const int64_t limit = random.among({from_zero, from_zero, near_edge, near_edge, boundary_integer(random, bits)});
   const bool inclusive = random.one_in(3);
@@ -75,6 +75,7 @@ void BodyBuilder::counted_loop(uint32_t end, uint32_t max_trips) {
   const bool tests_first = !random_.one_in(3);
   bool ends = counting.ends_within(max_trips, type->size.narrow, tests_first) &&
               counting.ends_within(max_trips, type->size.wide, tests_first);
+  const bool wraps = !ends;
   Value* start = nullptr;
   Value* limit = nullptr;
   if (random_.one_in(3)) {
@@ -100,6 +101,14 @@ void BodyBuilder::counted_loop(uint32_t end, uint32_t max_trips) {
   if (tests_first) stay_while(test(loop.induction.phi), loop);
   if (!ends) stay_while(binary(Stem::Less, word(0), loop.fuel.phi), loop);
   const Scope scope = open_scope();
+  // What a compiler concludes of the counter's range shows in a branch on it against the loop's own bounds.
+  if (wraps || random_.one_in(6)) {
+    Value* bound = random_.one_in(3) ? constant(type, 0) : random_.among({start, start, limit});
+    const Stem order =
+        random_.among(type->is_signed() ? std::array{Stem::Less, Stem::Leq} : std::array{Stem::LessU, Stem::LeqU});
+    Value* i = loop.induction.phi;
+    sink(choose_by_branch(random_.one_in(2) ? binary(order, i, bound) : binary(order, bound, i), i, bound));
+  }
   // A continue would skip a test at the bottom.
   loop.may_continue = tests_first;
   loop_body(loop, end, max_trips);
