@@ -6,10 +6,12 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include <cstring>
 #include <filesystem>
 
 #include "backend/ir/text.h"
 #include "fuzz/go/go_case.h"
+#include "fuzz/go/pass_blame.h"
 #include "fuzz/reduce/reducer.h"
 
 namespace assay {
@@ -17,14 +19,32 @@ namespace {
 
 using Kind = Finding::Kind;
 
+constexpr const char* cause_in_pass = "go pass ";
+
 GoFlags without(const std::string& pass) { return {"-d=ssa/" + absl::StrReplaceAll(pass, {{" ", "_"}}) + "/off"}; }
 
-// All the expansions of one rule's alternatives are one cause, and so are rules that differ only in their widths.
+std::string match_without_widths(const Rule& rule) {
+  std::string match = rule.text.substr(0, std::min(rule.text.find(" && "), rule.text.find(" => ")));
+  std::erase_if(match, absl::ascii_isdigit);
+  return match;
+}
+
+// Expansions of one line, or rules that look for the same ops among the operands of different roots.
+bool are_siblings(const Rule& a, const Rule& b) {
+  const auto operands = [](const Rule& rule) {
+    const std::string match = match_without_widths(rule);
+    return match.substr(std::min(match.find(' '), match.size()));
+  };
+  return a.position.line == b.position.line ||
+         (operands(a) == operands(b) && operands(a).find('(') != std::string::npos);
+}
+
+// Siblings that follow each other are written to one plan, and so are rules whose matches differ only in their widths.
 std::string cause_of_rule(const GoRule& wrong) {
-  const auto is_sibling = [&](const Rule& rule) { return rule.position.line == wrong.rule->position.line; };
-  std::string text = std::ranges::find_if(wrong.group->rules, is_sibling)->text;
-  std::erase_if(text, absl::ascii_isdigit);
-  return fmt::format("go rule of {}: {}", std::filesystem::path(wrong.rule->position.file).stem().string(), text);
+  const Rule* first = wrong.rule;
+  while (first != wrong.group->rules.data() && are_siblings(first[-1], *first)) --first;
+  return fmt::format("go rule of {}: {}", std::filesystem::path(first->position.file).stem().string(),
+                     match_without_widths(*first));
 }
 
 }  // namespace
@@ -97,7 +117,9 @@ void GoCauses::remember(const GoArch& arch, const Finding& finding) {
   if (finding.kind == Kind::Crash || text == finding.attachments.end()) return;
   const Target target = model_of(arch);
   const Shape shape(*parse_module({finding.case_path, text->second}, std::array{&target}), target.machine.word_size);
-  known_.push_back({finding.cause, finding.pass, &arch, shape, text->second, flags_of_case(finding.case_text)});
+  const std::string cure =
+      finding.cause.starts_with(cause_in_pass) ? finding.cause.substr(std::strlen(cause_in_pass)) : "";
+  known_.push_back({finding.cause, cure, &arch, shape, text->second, flags_of_case(finding.case_text)});
 }
 
 void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
@@ -126,7 +148,7 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
     const Known* alike = finding.rule ? nullptr : find_alike(platform, *reduced.module);
     finding.cause = wrong                   ? cause_of_rule(*wrong)
                     : alike != nullptr      ? alike->cause
-                    : !finding.pass.empty() ? "go pass " + finding.pass
+                    : !finding.pass.empty() ? cause_in_pass + finding.pass
                                             : fmt::format("go on {}: {}", platform.arch.rule_set, shape.describe());
     const bool is_repeat = std::ranges::count(known_, finding.cause, &Known::cause) != 0;
     known_.push_back({finding.cause, alike != nullptr ? "" : finding.pass, &platform.arch, shape, text, trial.flags});
@@ -135,6 +157,11 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
 
   const GoFailure failure = run_trials(platform, std::array{trial})[0].value_or(suspect.failure);
   const GoCase program = make_go_case(platform, trial, failure);
+  // A pass that cannot be turned off may be at fault, and one that is a cure may only have prepared the way.
+  if (!is_crash && !wrong) {
+    if (std::string refuted = blame_go_pass(platform, program.source, trial.flags); !refuted.empty())
+      finding.pass = std::move(refuted);
+  }
   finding.kind = failure.kind;
   finding.detail = is_crash ? program.symptom.got
                             : fmt::format("{}: expected {}, got {}", call_to_string(reduced.module->runs[0]),
