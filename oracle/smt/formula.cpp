@@ -45,13 +45,21 @@ std::optional<TermNode> own_extension(const Logic& logic, Term conjunct) {
 
 }  // namespace
 
-Formula::Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian) {
+Formula::Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian,
+                 AddressCases* cases) {
   conjuncts =
       split_all(logic, logic.rebuild(source, source_conjuncts, [&](Term term, const TermNode& node, auto operands) {
         if (node.kind != Input && node.kind != Arbitrary) return simplify(logic, node, operands);
         return leaves_.emplace_back(term, fresh(node.width)).second;
       }));
   solve_equalities();
+  if (cases != nullptr) {
+    if (std::vector<Term> chosen = cases->choose_equalities(logic, conjuncts); chosen != conjuncts) {
+      conjuncts = std::move(chosen);
+      solve_equalities();
+    }
+    conjuncts = cases->choose_overflows(logic, conjuncts);
+  }
   eliminate_functions(big_endian);
 }
 

@@ -1,14 +1,16 @@
 // A formula made ready for the ladder: simplified, and with nothing but bit-vector inputs left free.
 #pragma once
 
-#include "oracle/smt/logic.h"
+#include "oracle/smt/address_cases.h"
 #include "oracle/smt/model.h"
 
 namespace assay {
 
 class Formula {
  public:
-  Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian);
+  // With `cases`, it is only the current one of them.
+  Formula(const TermGraph& source, std::span<const Term> source_conjuncts, bool big_endian,
+          AddressCases* cases = nullptr);
 
   // From values for this formula's inputs to a model of the source.
   Model source_model(const Model& own) const;

@@ -234,16 +234,22 @@ Solver::~Solver() = default;
 
 Decision Solver::decide(const TermGraph& graph, std::span<const Term> conjuncts, bool big_endian, const Budget& budget,
                         std::string_view name) {
-  Formula formula(graph, conjuncts, big_endian);
   if (const std::string& directory = state_->options.dump_directory; !directory.empty()) {
+    Formula formula(graph, conjuncts, big_endian);
     const std::string path = fmt::format("{}/{}.smt2", directory, name);
     if (!(std::ofstream(path) << Z3Formula(state_->z3, formula.logic, formula.conjuncts).to_smtlib())) {
       throw InputError(fmt::format("cannot write {}", path));
     }
   }
-  Decision decision = Ladder(formula.logic, state_->z3, state_->options).climb(formula.conjuncts, budget, 0);
-  if (decision.answer == Answer::Satisfiable) decision.model = formula.source_model(decision.model);
-  return decision;
+  AddressCases cases;
+  bool is_open = false;
+  while (true) {
+    Formula formula(graph, conjuncts, big_endian, &cases);
+    const Decision decision = Ladder(formula.logic, state_->z3, state_->options).climb(formula.conjuncts, budget, 0);
+    if (decision.answer == Answer::Satisfiable) return satisfied(formula.source_model(decision.model), decision.method);
+    is_open |= !is_known(decision);
+    if (!cases.next()) return is_open ? Decision() : decision;
+  }
 }
 
 std::string Solver::version(const SolverOptions& options) {
