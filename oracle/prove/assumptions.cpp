@@ -22,6 +22,10 @@ bool has(std::span<const std::string_view> words, std::string_view word) {
   return std::ranges::count(words, word) != 0;
 }
 
+void join(std::string& statements, std::string_view more) {
+  statements.append(statements.empty() ? "" : "; and ").append(more);
+}
+
 }  // namespace
 
 std::string rule_digest(const Rule& rule) {
@@ -35,14 +39,16 @@ Assumptions::Assumptions(GoTree& tree, std::string_view set) : tree_(tree), set_
   for (const SourceFile& file : tree.machine(set).assumption_files) read(file);
   for (Entry& entry : entries_) {
     const bool names_ops = !entry.roots.empty() || !entry.ops.empty();
-    if (names_ops != entry.is_convention || entry.digests.empty() != entry.is_convention) {
-      throw InputError(entry.position, "a fact names rules, and a convention names roots or ops");
+    const bool is_fact = entry.kind == Kind::Fact;
+    if (names_ops == is_fact || entry.digests.empty() == is_fact) {
+      throw InputError(entry.position, "a fact names rules, and a convention or a fault names roots or ops");
     }
-    if (entry.given.empty() && (entry.is_convention || ~entry.used_bits == 0)) {
+    if (entry.given.empty() && ~entry.used_bits == 0) {
       throw InputError(entry.position, "the entry must have a condition to prove its rules under");
     }
-    if (!entry.is_convention) continue;
-    entry.test = with_condition("(Phi ___) => (Phi)", entry.given, entry.position);
+    if (is_fact) continue;
+    if (~entry.used_bits != 0 && !entry.ops.empty()) throw InputError(entry.position, "`keeps` is only about roots");
+    entry.test = with_condition("(Phi ___) => (Phi)", entry.given.empty() ? "true" : entry.given, entry.position);
     if (!entry.test.unsupported.empty()) throw InputError(entry.position, "cannot use " + entry.test.unsupported);
   }
 }
@@ -59,11 +65,12 @@ void Assumptions::read(const SourceFile& file) {
 }
 
 void Assumptions::read_field(std::string_view key, std::string_view value, const SourcePosition& position) {
-  if (key == "fact" || key == "convention") {
-    entries_.push_back({.position = position, .is_convention = key == "convention", .statement = value});
+  if (key == "fact" || key == "convention" || key == "fault") {
+    const Kind kind = key == "fact" ? Kind::Fact : key == "fault" ? Kind::Fault : Kind::Convention;
+    entries_.push_back({.position = position, .kind = kind, .statement = value});
     return;
   }
-  if (entries_.empty()) throw InputError(position, "expected `fact` or `convention`");
+  if (entries_.empty()) throw InputError(position, "expected `fact`, `convention` or `fault`");
   Entry& entry = entries_.back();
   if (key == "given" && entry.given.empty()) {
     entry.given = value;
@@ -93,27 +100,37 @@ Rule Assumptions::with_condition(std::string_view text, std::string_view conditi
   return std::move(tree_.read(set_, {position.file, draft}).at(0));
 }
 
-std::vector<unsigned> Assumptions::concerned_nodes(const Entry& convention, const Rule& rule) const {
+std::vector<unsigned> Assumptions::concerned_nodes(const Entry& entry, const Rule& rule) const {
   std::vector<unsigned> nodes;
   for (unsigned node = 0; node < rule.match.size(); ++node) {
     const std::string& op = ops_[rule.match[node].op].name;
-    if (has(convention.ops, op) || (node == 0 && has(convention.roots, op))) nodes.push_back(node);
+    if (has(entry.ops, op) || (node == 0 && has(entry.roots, op))) nodes.push_back(node);
   }
   return nodes;
 }
 
-void Assumptions::add_conventions(const Rule& rule, Premise& premise) const {
-  TermGraph& graph = premise.rule.graph;
+// Several entries may share a statement.
+std::vector<std::string_view> Assumptions::statements_about(const Rule& rule, Kind kind) const {
+  std::vector<std::string_view> statements;
   for (const Entry& entry : entries_) {
-    const std::vector<unsigned> nodes = concerned_nodes(entry, rule);
-    if (!nodes.empty()) premise.conventions.emplace_back(entry.statement);
-    for (const unsigned node : nodes) {
-      const auto move_input = [&](const TermNode& term, std::span<const Term>) {
-        if (term.kind != TermKind::Input) return Term::None;
-        return graph.input(64, match_input(node, static_cast<MatchField>(term.immediate)));
-      };
-      std::ranges::copy(graph.import(entry.test.graph, entry.test.conditions, move_input),
-                        std::back_inserter(premise.rule.conditions));
+    if (entry.kind == kind && !has(statements, entry.statement) && !concerned_nodes(entry, rule).empty())
+      statements.push_back(entry.statement);
+  }
+  return statements;
+}
+
+void Assumptions::add_condition(const Entry& entry, const Rule& rule, Premise& premise) const {
+  TermGraph& graph = premise.rule.graph;
+  Term& crashes = premise.rule.crashes;
+  for (const unsigned node : concerned_nodes(entry, rule)) {
+    premise.used_bits &= entry.used_bits;
+    const auto move_input = [&](const TermNode& term, std::span<const Term>) {
+      if (term.kind != TermKind::Input) return Term::None;
+      return graph.input(64, match_input(node, static_cast<MatchField>(term.immediate)));
+    };
+    for (const Term condition : graph.import(entry.test.graph, entry.test.conditions, move_input)) {
+      premise.rule.conditions.push_back(condition);
+      if (crashes != Term::None) crashes = graph.binary(TermKind::And, crashes, condition);
     }
   }
 }
@@ -121,30 +138,39 @@ void Assumptions::add_conventions(const Rule& rule, Premise& premise) const {
 std::vector<Premise> Assumptions::premises(const Rule& rule) const {
   std::vector<Premise> premises;
   if (!rule.unsupported.empty() || entries_.empty()) return premises;
-  const auto add = [&](Premise premise, std::string_view given, const SourcePosition& position) {
-    premise.rule = given.empty() ? std::move(tree_.read(set_, {position.file, rule.text}).at(0))
-                                 : with_condition(rule.text, given, position);
+  std::string facts, given;
+  uint64_t used_bits = ~uint64_t{0};
+  SourcePosition position = rule.position;
+  const std::vector<std::string_view> conventions = statements_about(rule, Kind::Convention);
+  const auto add = [&](std::span<const std::string_view> faults) {
+    Premise premise{.rule = given.empty() ? std::move(tree_.read(set_, {position.file, rule.text}).at(0))
+                                          : with_condition(rule.text, given, position),
+                    .conventions = {conventions.begin(), conventions.end()},
+                    .facts = facts,
+                    .used_bits = used_bits};
     // The same text may mean something else in another release, and then the entry lapses.
     if (!premise.rule.unsupported.empty()) return;
-    add_conventions(rule, premise);
+    for (const std::string_view fault : faults) join(premise.faults, fault);
+    for (const Entry& entry : entries_) {
+      if (entry.kind == Kind::Convention || has(faults, entry.statement)) add_condition(entry, rule, premise);
+    }
     premises.push_back(std::move(premise));
   };
-  if (std::ranges::any_of(entries_, [&](const Entry& entry) { return !concerned_nodes(entry, rule).empty(); })) {
-    add({}, "", rule.position);
-  }
+  if (!conventions.empty()) add({});
 
-  Premise premise;
-  std::string given;
-  SourcePosition position;
   const std::string own_digest = rule_digest(rule);
   for (const Entry& entry : entries_) {
     if (!has(entry.digests, own_digest)) continue;
-    premise.facts.append(premise.facts.empty() ? "" : "; and ").append(entry.statement);
-    premise.used_bits &= entry.used_bits;
+    join(facts, entry.statement);
+    used_bits &= entry.used_bits;
     if (!entry.given.empty()) given += fmt::format("{}({})", given.empty() ? "" : " && ", entry.given);
     position = entry.position;
   }
-  if (!premise.facts.empty()) add(std::move(premise), given, position);
+  if (!facts.empty()) add({});
+
+  const std::vector<std::string_view> faults = statements_about(rule, Kind::Fault);
+  for (const std::string_view& fault : faults) add({&fault, 1});
+  if (faults.size() > 1) add(faults);
   return premises;
 }
 

@@ -38,11 +38,19 @@ Examination examine(Prover& prover, const Rule& rule, const Theory& theory, std:
   return examination;
 }
 
+bool is_right(const Proof& proof) { return proof.verdict == Verdict::Proved || proof.verdict == Verdict::Assumed; }
+
 // What is known of a rule, now that it has been tried under the premise too.
 Proof given_premise(Proof alone, const Premise& premise, Proof proof) {
   if (proof.verdict == Verdict::Vacuous || proof.verdict == Verdict::Unsupported) return alone;
-  proof.crash = alone.crash;
-  if (proof.verdict == Verdict::Proved || proof.verdict == Verdict::Assumed) {
+  if (is_right(alone)) {
+    if (!proof.crash.empty()) return alone;
+    alone.crash.clear();
+    std::ranges::copy(premise.conventions, std::back_inserter(alone.contracts));
+    if (!premise.facts.empty()) alone.contracts.push_back("it would crash the compiler, but " + premise.facts);
+    return alone;
+  }
+  if (is_right(proof)) {
     std::ranges::copy(premise.conventions, std::back_inserter(proof.contracts));
     if (premise.facts.empty()) return proof;
     proof.verdict = Verdict::Assumed;
@@ -62,7 +70,8 @@ class RuleExaminer {
     const Theory& theory = *group.theory;
     const std::vector<Cover> covers = earlier_covers(*report.rule, group);
     const auto premises = group.premises.find(report.rule - group.rules.data());
-    const bool has_conventions = premises != group.premises.end() && premises->second.front().facts.empty();
+    const bool has_conventions = premises != group.premises.end() && premises->second.front().facts.empty() &&
+                                 premises->second.front().faults.empty();
     Examination examination = recall(*report.rule, theory, report.name, covers,
                                      has_conventions ? Attempt::BeforeConventions : Attempt::Plain);
     report.proof = std::move(examination.proof);
@@ -71,21 +80,36 @@ class RuleExaminer {
       if (std::ranges::count(report.shadowed_by, line) == 0) report.shadowed_by.push_back(line);
     }
     if (premises == group.premises.end()) return;
+    Proof& proof = report.proof;
     for (const Premise& premise : premises->second) {
-      if (report.proof.verdict != Verdict::Refuted && report.proof.verdict != Verdict::Unknown) break;
-      const Theory* narrowed = &theory;
-      if (~premise.used_bits != 0) {
-        Conventions conventions = theory.conventions;
-        conventions.used_bits = premise.used_bits;
-        narrowed = &narrowed_.emplace_back(theory.ops, theory.machines, conventions);
+      const auto attempt = [&] { return prove_under(premise, theory, report.name, covers); };
+      if (premise.faults.empty()) {
+        if (proof.verdict == Verdict::Refuted || proof.verdict == Verdict::Unknown || !proof.crash.empty())
+          proof = given_premise(std::move(proof), premise, attempt());
+      } else if (proof.verdict == Verdict::Refuted) {
+        Proof otherwise = attempt();
+        if (is_right(otherwise)) {
+          proof.reason += "; it is right but for this: " + premise.faults;
+          break;
+        }
+        // A known fault must not hide another.
+        if (&premise == &premises->second.back() && otherwise.verdict == Verdict::Refuted) proof = std::move(otherwise);
       }
-      report.proof =
-          given_premise(std::move(report.proof), premise,
-                        recall(premise.rule, *narrowed, report.name + ".premise", covers, Attempt::UnderPremise).proof);
     }
   }
 
  private:
+  Proof prove_under(const Premise& premise, const Theory& theory, const std::string& name,
+                    std::span<const Cover> covers) {
+    const Theory* narrowed = &theory;
+    if (~premise.used_bits != 0) {
+      Conventions conventions = theory.conventions;
+      conventions.used_bits = premise.used_bits;
+      narrowed = &narrowed_.emplace_back(theory.ops, theory.machines, conventions);
+    }
+    return recall(premise.rule, *narrowed, name + ".premise", covers, Attempt::UnderPremise).proof;
+  }
+
   Examination recall(const Rule& rule, const Theory& theory, std::string_view name, std::span<const Cover> covers,
                      Attempt attempt) {
     const std::string key =

@@ -207,6 +207,8 @@ Datum Encoder::wanted_root(Run run, const Datum& found) {
     const Term mask = logic_.constant(logic_.width(wanted.term), unused);
     wanted.undefined =
         wanted.undefined == Term::None ? mask : logic_.either(logic_.fit(wanted.undefined, logic_.width(mask)), mask);
+    // Products are compared as polynomials, which have no room for a mask.
+    if (~unused == UINT32_MAX && logic_.width(wanted.term) > 32) wanted.term = logic_.fit(wanted.term, 32);
   }
   const auto rounds = [&](const MatchNode& node) {
     return scene.theory.ops[node.op].name.find("Round") != std::string::npos;
@@ -256,9 +258,10 @@ void Encoder::require_root() {
                   differs};
   const Datum& wanted = match.value(0);
   if (scene.conventions.is_go_machine() && wanted.form == Form::Bits && types.is_within(wanted.type, sorts::integral)) {
-    root.failure_in_register = scene.conventions.values == Conventions::Values::WholeRegisters ? differs
-                               : logic_.width(wanted.term) < scene.word_bits                   ? logic_.boolean(true)
-                                                                                               : root_differs(true);
+    const bool is_whole = scene.conventions.values == Conventions::Values::WholeRegisters;
+    const bool is_partial =
+        ~scene.conventions.used_bits != 0 || (!is_whole && logic_.width(wanted.term) < scene.word_bits);
+    root.failure_in_register = is_partial ? logic_.boolean(true) : is_whole ? differs : root_differs(true);
   }
   if (!logic_.is_false(differs) || root.failure_in_register != Term::None) obligations_.push_back(std::move(root));
 }

@@ -166,5 +166,52 @@ TEST(GoMachines, AFactLapsesWhenTheRuleChanges) {
   EXPECT_EQ(verdict("(XORLconst [1] (SETNE f)) => (SETEQ f)"), "refuted");
 }
 
+TEST(GoMachines, AKnownFaultIsNamedAndHidesNoOther) {
+  const auto join = [](const std::string& offset) {
+    return prove_draft("(MOVBstore [i] {s} p (SHRLconst [8] w) (MOVBstore [i-1] {s} p w m)) => (MOVWstore [" + offset +
+                       "] {s} p w m)");
+  };
+  const Proof known = join("i-1"), other = join("i");
+  EXPECT_EQ(known.verdict, Verdict::Refuted);
+  EXPECT_TRUE(
+      known.reason.ends_with("but for this: offsets are added at 32 bits, so accesses 4 GiB apart are taken "
+                             "for neighbours"))
+      << known.reason;
+  EXPECT_EQ(other.verdict, Verdict::Refuted);
+  EXPECT_EQ(other.reason.find("but for"), std::string::npos) << other.reason;
+}
+
+TEST(GoMachines, SequentialAddressesAreThatFarApart) {
+  const auto join = [](const std::string& distance) {
+    return verdict("(MOVBstore [i] {s} q (SHRLconst [8] w) (MOVBstore [i] {s} p w m)) && sequentialAddresses(p, q, " +
+                   distance + ") => (MOVWstore [i] {s} p w m)");
+  };
+  EXPECT_EQ(join("1"), "proved");
+  EXPECT_EQ(join("2"), "refuted");
+}
+
+TEST(GoMachines, ARotationOf16BitsLeavesTheRestOfTheRegister) {
+  EXPECT_EQ(verdict("(MOVWQZX (ROLWconst [8] (MOVWload [i] {s} p m))) => (ROLWconst [8] (MOVWload [i] {s} p m))"),
+            "proved");
+  EXPECT_EQ(verdict("(MOVWQZX (ROLWconst [8] x)) => (ROLWconst [8] x)"), "refuted");
+}
+
+TEST(GoMachines, ACrashCountsOnlyWhereTheRuleIsReached) {
+  const std::string divide = "(DIV (MOVDconst [c]) (MOVDconst [d])) => (MOVDconst [c/d])\n";
+  EXPECT_NE(prove_draft(divide, "ARM64").crash, "");
+  EXPECT_EQ(prove_draft("(DIV x (MOVDconst [0])) => x\n" + divide, "ARM64").crash, "");
+  const Proof masked = prove_draft(
+      "(ANDconst [m] (ROTLW x r)) && isPPC64WordRotateMask(m) => (RLWNM [encodePPC64RotateMask(0,m,32)] x r)", "PPC64");
+  EXPECT_EQ(masked.crash, "");
+}
+
+TEST(GoMachines, AConventionMayKeepOnlySomeBits) {
+  const auto on_arm64 = [](const std::string& draft) { return prove_draft(draft, "ARM64"); };
+  const Proof low = on_arm64("(MULW x (MOVDconst [-1])) => (NEG x)");
+  EXPECT_EQ(low.verdict, Verdict::Proved);
+  EXPECT_EQ(low.holds_for, "the type's width");
+  EXPECT_EQ(on_arm64("(MULW x (MOVDconst [-1])) => (MOVHUreg (NEG <v.Type> x))").verdict, Verdict::Refuted);
+}
+
 }  // namespace
 }  // namespace assay

@@ -268,18 +268,24 @@ Proof Prover::prove(const Rule& rule, const Theory& theory, std::string_view nam
     if (!encoder.assume_match()) return std::nullopt;
     return encoder.obligations();
   };
-  const auto is_safe = [](Encoder& encoder) -> std::optional<std::vector<Obligation>> {
-    const Term crash = encoder.crash();
-    if (encoder.scene.logic.is_false(crash)) return std::nullopt;
-    return std::vector<Obligation>{{"the rule crashes the compiler", crash}};
+  const auto find_crash = [&](std::span<const Cover> earlier) {
+    const auto is_safe = [&](Encoder& encoder) -> std::optional<std::vector<Obligation>> {
+      const Term crash = encoder.crash();
+      if (encoder.scene.logic.is_false(crash)) return std::nullopt;
+      encoder.scene.assume(encoder.scene.logic.negation(any_fires(encoder, earlier)));
+      return std::vector<Obligation>{{"the rule crashes the compiler", crash}};
+    };
+    ProverOptions brief = options_;
+    brief.timeout = options_.timeout / 50;
+    return Inquiry(rule, theory, brief, solver_, fmt::format("{}.crash", name), is_safe).run().counterexample;
   };
   try {
     Proof proof = Inquiry(rule, theory, options_, solver_, std::string(name), is_right).run();
     if (theory.conventions.go) proof = prove_in_context(rule, theory, name, covers, std::move(proof));
     if (rule.crashes != Term::None && !rule.graph.is_constant(rule.crashes, 0)) {
-      ProverOptions brief = options_;
-      brief.timeout = options_.timeout / 50;
-      proof.crash = Inquiry(rule, theory, brief, solver_, fmt::format("{}.crash", name), is_safe).run().counterexample;
+      proof.crash = find_crash({});
+      // Any of Assay's own optional rules may be switched off, so only Go's may lean on earlier ones.
+      if (!proof.crash.empty() && theory.conventions.go && !covers.empty()) proof.crash = find_crash(covers);
     }
     return proof;
   } catch (const Unmodelled& error) {
