@@ -3,6 +3,7 @@ package main
 
 var small int8
 var word int32
+var never bool
 
 //go:noinline
 func spill() {}
@@ -40,6 +41,16 @@ func spilledAnd(p *uint32, mask int32) uint64 {
 	return uint64(uint32(y))
 }
 
+//go:noinline
+func spilledComparison(p *uint8, b uint8) bool {
+	y := int8(*p) & -16
+	small = y
+	if spill(); never {
+		spill()
+	}
+	return uint8(y) > uint8(uint64(b&15)&16)
+}
+
 func main() {
 	ones, high := uint32(0xffffffff), uint8(0xff)
 	println("PPC64:627 got", halfOfShift(0xffffffff), "right", 0xffff)
@@ -48,4 +59,5 @@ func main() {
 	println("PPC64:671 got", spilledShift(-1), "right", 0xfffffff8)
 	println("PPC64:594 got", spilledMask(&high), "right", 0xf0)
 	println("PPC64:698 got", spilledAnd(&ones, -1), "right", 0xffffffff)
+	println("PPC64:911 got", spilledComparison(&high, 1), "right", true)
 }
