@@ -1,6 +1,8 @@
 // Walks a literal and its type together.
 #include "backend/ir/literal_writer.h"
 
+#include <algorithm>
+
 namespace assay {
 namespace {
 
@@ -32,8 +34,9 @@ void LiteralWriter::write(const Literal& literal, Type type, int64_t place) {
     case Literal::Kind::String: return write_string(literal.text, type, place);
     case Literal::Kind::Address: return put_pointer(type, place, literal.global, offset_in_global(literal, word_size_));
     case Literal::Kind::New: {
-      const int64_t object = allocate(type->element, 1, false);
-      write(item(literal.items, 0), type->element, object);
+      const int64_t count = std::max<int64_t>(std::ssize(literal.items), 1);
+      const int64_t object = allocate(type->element, count, false);
+      write_elements(literal.items, type->element, count, object);
       return put_pointer(type, place, object);
     }
     default:

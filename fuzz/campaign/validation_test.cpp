@@ -49,8 +49,7 @@ TEST_F(GeneratedFunctions, EachValidatesAgainstItselfAtEveryStage) {
         return;
       Function copy;
       copy.copy_from(step.before);
-      const Judgement judgement =
-          lane.validator.prove({.before = step.before, .after = copy, .keeps_pointer_writes = true});
+      const Judgement judgement = lane.validator.prove({.before = step.before, .after = copy, .awaits_barriers = true});
       EXPECT_EQ(judgement.verdict, StepVerdict::Proved) << judgement.reason << "\n" << to_string(copy);
     });
   });

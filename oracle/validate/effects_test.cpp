@@ -59,6 +59,43 @@ TEST(Memory, ByteOrderCounts) {
   for (const char* target : {"s390x", "mips"}) EXPECT_TRUE(says(verdict_on(low_half, narrowed, target), "refuted"));
 }
 
+TEST(Memory, APointerMayBeToTheFirstOfSeveral) {
+  const std::string third = R"(func f(p *uint8) uint8
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <*uint8> {p}
+    v3 = OffPtr <*uint8> [2] v2
+    v4 = Load <uint8> v3 v1
+    v5 = MakeResult <uint8,mem> v4 v1
+    Ret v5
+)";
+  const StepRecord step = validate_texts(third, with_edits(third, {{"[2]", "[1]"}}));
+  ASSERT_EQ(step.verdict, StepVerdict::Refuted);
+  const std::string text = third + "run " + step.counterexample;
+  const std::unique_ptr<Module> module = parse_module({"case.ssa", text});
+  EXPECT_EQ(module->runs[0].arguments[0].items.size(), 3U) << step.counterexample;
+}
+
+TEST(Memory, AnOffsetIsNotMovedAboveItsTestForNil) {
+  const std::string field = R"(func f(p *[2]int64) *int64
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <*[2]int64> {p}
+    v3 = ConstNil <*int64>
+    v4 = IsNonNil <bool> v2
+    If v4 -> b2 b3
+  b2: <- b1
+    v5 = OffPtr <*int64> [8] v2
+    Plain -> b3
+  b3: <- b1 b2
+    v6 = Phi <*int64> v3 v5
+    v7 = MakeResult <*int64,mem> v6 v1
+    Ret v7
+)";
+  const std::string sum = "    v5 = OffPtr <*int64> [8] v2\n";
+  EXPECT_TRUE(says(verdict_on(field, {{sum, ""}, {"    If", sum + "    If"}}), "unknown", "adds no offset to nil"));
+}
+
 const std::string local = R"(func g(p *int32)
 func f(p *int32, x int32) int32
   var t int32

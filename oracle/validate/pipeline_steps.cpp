@@ -39,7 +39,7 @@ void PipelineSteps::for_each(const Function& source, const std::function<void(co
   options.before_pass = [&](const PassInfo&) { before_.copy_from(compiler_.function()); };
   options.after_pass = [&](const PassInfo& pass, const Function& after) {
     Step step{before_, after, &pass == barrier_pass && !has_barriers(before_)};
-    step.keeps_pointer_writes = &pass <= barrier_pass;
+    step.awaits_barriers = &pass <= barrier_pass;
     step.replay = [&](const Run& run) {
       return replayer_.difference(module, step, run, [&] {
         const bool has_flag = &pass >= barrier_pass && source.stage == Stage::Source;

@@ -8,6 +8,7 @@
 #include "backend/source/source.h"
 #include "oracle/interp/leaves.h"
 #include "oracle/interp/outcome.h"
+#include "oracle/smt/linear.h"
 #include "oracle/smt/memory.h"
 #include "oracle/smt/sampling.h"
 
@@ -17,6 +18,7 @@ namespace {
 using enum TermKind;
 
 constexpr size_t slice_length = 4, max_array_length = 256, max_table_bytes = 1024, samples = 2000;
+constexpr int64_t indexed_elements = 16;
 constexpr uint32_t effort_for_a_gate = 40, variants = 4, max_nil_shapes = 6;
 
 // Numbers are zero, and every part has an item.
@@ -216,11 +218,32 @@ class RunSearch {
   absl::flat_hash_map<std::pair<Term, Term>, Term> loads_;
 };
 
+// A function may take a pointer to be to the first of several elements.
+size_t elements_reached(Attempt& attempt, Term pointer, Type element) {
+  const int64_t size = element->size(attempt.graph.machine.word_size);
+  int64_t end = 0;
+  for (const Access& access : attempt.accesses) {
+    if (access.address.base == pointer) end = std::max(end, access.address.offset + access.size);
+    if (access.address.base == pointer || !access.address.from_argument || !element->is_scalar()) continue;
+    LinearSum sum(attempt.graph, attempt.graph.word_bits);
+    if (sum.add(access.address.base).coefficients().contains(pointer)) end = std::max(end, indexed_elements * size);
+  }
+  return end <= size || size == 0 || size > 1024 ? 1 : std::min<size_t>((end + size - 1) / size, max_array_length);
+}
+
 // With all pointers apart, and with each the same as the first of its type.
-std::vector<Run> shapes_of_runs(const Symbol* function) {
+std::vector<Run> shapes_of_runs(Attempt& attempt) {
+  const Symbol* function = attempt.setting.step.before.symbol;
   Run apart{.function = function};
   const std::span<const Field> parameters = function->type->fields;
-  for (const Field& parameter : parameters) apart.arguments.push_back(shape_of(parameter.type, 2));
+  size_t leaf = 0;
+  for (const Field& parameter : parameters) {
+    Literal& literal = apart.arguments.emplace_back(shape_of(parameter.type, 2));
+    if (literal.kind == Literal::Kind::New)
+      literal.items.resize(elements_reached(attempt, attempt.arguments[leaf], parameter.type->element),
+                           Literal(literal.items[0]));
+    leaf += count_leaves(parameter.type);
+  }
   Run aliased = apart;
   bool has_alias = false;
   for (size_t i = 0; i < parameters.size(); ++i) {
@@ -249,9 +272,9 @@ std::optional<Run> search_for_run(Attempt& attempt, const Doubt& doubt,
   if (doubt.paths == no_paths) return std::nullopt;
   std::vector<Term> conditions{attempt.guards.term_of(doubt.paths), doubt.condition};
   for (const Paths excluded : attempt.judge.excluded()) conditions.push_back(attempt.guards.term_of(~excluded));
-  for (const Access& access : attempt.indexed)
+  for (const Access& access : attempt.accesses)
     conditions.push_back(attempt.graph.implies(attempt.guards.term_of(access.paths), attempt.is_valid(access)));
-  std::vector<Run> shapes = shapes_of_runs(attempt.setting.step.before.symbol);
+  std::vector<Run> shapes = shapes_of_runs(attempt);
   for (size_t i = 0; i < shapes.size(); ++i) {
     RunSearch search(attempt, shapes[i]);
     for (const size_t count : {size_t{2}, conditions.size()}) {

@@ -35,8 +35,9 @@ struct Step {
   std::function<std::string(const Run& run)> replay;
   std::function<std::span<const Run>()> tests;  // Runs to replay before a solver is asked for one. May be empty.
 
-  // Barriers are still to be put where the types of writes call for them, so no write may lose a pointer's type.
-  bool keeps_pointer_writes = false;
+  // Barriers are still to be put where the types of writes call for them, so no write may lose a pointer's type. Nor
+  // may a pointer's offset be moved to where it is added to nil, since a collector would see the sum.
+  bool awaits_barriers = false;
 };
 
 // Each is a count, so that a verdict is the same on every run and machine.

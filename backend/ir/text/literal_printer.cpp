@@ -66,8 +66,9 @@ std::string to_string(const Literal& literal, Type type) {
   if (literal.kind == Kind::Address) return address_to_string(literal);
   if (literal.kind == Kind::New) {
     const bool braced = type->element->is(TypeKind::Struct) || type->element->is(TypeKind::Array);
-    const std::string item = to_string(literal.items.empty() ? Literal() : literal.items[0], type->element);
-    return braced ? "&" + item : "new(" + item + ")";
+    std::string items = to_string(literal.items.empty() ? Literal() : literal.items[0], type->element);
+    for (size_t i = 1; i < literal.items.size(); ++i) items += ", " + to_string(literal.items[i], type->element);
+    return braced && literal.items.size() <= 1 ? "&" + items : "new(" + items + ")";
   }
   if (literal.kind == Kind::String || type->is(TypeKind::String)) return quote(literal.text);
   const bool nilable = type->is_pointer() || type->is(TypeKind::Slice) || type->is(TypeKind::Interface);

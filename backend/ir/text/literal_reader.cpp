@@ -84,6 +84,7 @@ Literal LiteralReader::read_pointer(Type type) {
   in_.expect('(');
   if (types_.starts_type()) expect_type(type->element);
   if (in_.peek() != ')') literal.items[0] = read(type->element);
+  while (in_.accept(',')) literal.items.push_back(read(type->element));
   in_.expect(')');
   return literal;
 }

@@ -47,7 +47,25 @@ Follower::Follower(Attempt& attempt, Reference& reference)
   for (const Event& event : reference.events) unmatched_.push_back(event.paths);
 }
 
+// Wherever the sum is new and the function returns, the offset is added to something other than nil.
+void Follower::check_offset(const Site& site, Term pointer) {
+  const Value* same = attempt_.setting.before.value(site.value->label);
+  const auto earlier = reference_.definitions.find(site.value->label, site.visit);
+  if (!earlier || same->op != site.value->op || guards_.implies(site.paths, earlier->paths)) return;
+  const Address address = graph_.address(pointer);
+  if (address.object >= 0 || address.base == pointer) return;
+  Paths returning = no_paths;
+  for (const Event& event : reference_.events) {
+    if (event.kind == Event::Kind::Return) returning = guards_.either(returning, event.paths);
+  }
+  const Paths added = guards_.both(guards_.both(site.paths, ~earlier->paths), returning);
+  if (!judge_.holds(graph_.nonzero(address.base), added, effort_)) fail(name_of(site.value) + " adds no offset to nil");
+}
+
 void Follower::define(const Site& site, std::span<Term> leaves) {
+  const bool is_offset = site.value->op == Op::OffPtr || site.value->op == Op::AddPtr;
+  if (is_offset && site.value->type->is_pointer() && attempt_.setting.step.awaits_barriers)
+    check_offset(site, leaves[0]);
   const bool is_sought = effort_ != Effort::Syntax && site.paths != no_paths && !site.value->type->is_flags();
   const auto earlier = is_sought ? reference_.definitions.find(site.value->label, site.visit) : std::nullopt;
   for (size_t i = 0; is_sought && i < leaves.size(); ++i) {
@@ -185,7 +203,7 @@ void Follower::access(const Site& site, Access& access) {
       fail(name_of(site.value) + " touches only memory that it may, and is aligned");
     }
   }
-  if (access.writes && attempt_.setting.step.keeps_pointer_writes && !keeps_pointers(access))
+  if (access.writes && attempt_.setting.step.awaits_barriers && !keeps_pointers(access))
     fail(name_of(site.value) + " writes a pointer as one, for its write barrier");
 }
 

@@ -41,6 +41,7 @@ class Follower final : public Side {
   [[noreturn]] void fail(const std::string& claim) const { throw Unproved{claim, judge_.doubt}; }
   bool is_allowed(const Access& access, Effort effort);
   void find_address(Access& access);
+  void check_offset(const Site& site, Term pointer);
   bool keeps_pointers(const Access& access);
   bool is_same_kind(const Event& event, size_t index) const;
   void compare(const Event& event, const Event& other, Paths paths);

@@ -140,7 +140,7 @@ void Reference::access(const Site& /*site*/, Access& access) {
   std::vector<Access>& same_base = accesses[access.address.base];
   if (same_base.empty()) bases.push_back(access.address.base);
   same_base.push_back(access);
-  if (access.address.object >= 0 && graph_.object_at(access.address.base) < 0) attempt_.indexed.push_back(access);
+  if (graph_.object_at(access.address.base) < 0) attempt_.accesses.push_back(access);
 }
 
 void Reference::require(const Site& site, Term condition) { judge_.assume(site.paths, condition); }

@@ -63,7 +63,7 @@ struct Attempt {
   std::vector<Term> arguments;  // Leaves.
   Term closure;
   std::vector<Term> entry_memory;  // By region.
-  std::vector<Access> indexed;     // Those before the pass that are in a known object, at an unknown offset.
+  std::vector<Access> accesses;    // Those before the pass that are not at a known place in a known object.
   bool is_bounded = false;         // Some runs were left out, since they go round a loop too often.
 };
 
