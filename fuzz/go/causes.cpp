@@ -59,7 +59,7 @@ std::string GoCauses::cause_of_crash(const GoSuspect& suspect) {
 
 void GoCauses::try_known_causes(std::span<GoSuspect> suspects) const {
   const GoPlatform& platform = *suspects[0].platform;
-  SpecimenMaker maker(platform.target);
+  SpecimenMaker maker(platform);
   std::deque<Specimen> specimens;
   std::vector<Trial> trials;
   std::vector<std::pair<GoSuspect*, const Known*>> questions;
@@ -106,7 +106,7 @@ const GoCauses::Known* GoCauses::find_alike(const GoPlatform& platform, const Mo
     if (!known.pass.empty() || !known.shape.is_in(reduced, platform.target.machine.word_size)) continue;
     if (known.arch == &platform.arch) return &known;
     if (model_of(*known.arch).machine.word_size != platform.target.machine.word_size) continue;
-    const Specimen specimen = SpecimenMaker(platform.target).parse(known.text);
+    const Specimen specimen = SpecimenMaker(platform).parse(known.text);
     if (run_trials(platform, std::array{Trial{&specimen, known.flags}})[0]) return &known;
   }
   return nullptr;
@@ -134,7 +134,7 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
   }
 
   const std::string text = reduce_go_failure(platform, suspect.trial, suspect.failure);
-  const Specimen reduced = SpecimenMaker(platform.target).parse(text);
+  const Specimen reduced = SpecimenMaker(platform).parse(text);
   Trial trial{&reduced, {}};
   if (!suspect.trial.flags.empty() && !run_trials(platform, std::array{trial})[0]) trial.flags = suspect.trial.flags;
   const std::optional<GoRule> wrong = is_crash ? std::nullopt : find_rule_(platform, trial);

@@ -141,7 +141,7 @@ void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<Ru
 
 std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced) {
   const RewriteLog log(platform, reduced);
-  SpecimenMaker maker(platform.target);
+  SpecimenMaker maker(platform);
   std::vector<GoRule> fired;
   std::ranges::copy_if(rules.rules(platform.arch), std::back_inserter(fired),
                        [&](const GoRule& rule) { return log.may_have_fired(rule); });

@@ -14,6 +14,7 @@ namespace assay {
 namespace {
 
 constexpr uint64_t batch_values = 25'600;  // Enough that starting the tools and linking cost little beside compiling.
+constexpr uint64_t max_batch = 512;
 
 constexpr uint64_t programs_for_a_rule = 3;  // Proving one costs about as much as checking that many.
 
@@ -43,7 +44,7 @@ class GoBench : public TestBench {
   }
 
   uint64_t batch_size() const override {
-    return std::clamp<uint64_t>(batch_values / settings.size, 1, platforms.size() > 4 ? 128 : 256);
+    return std::clamp<uint64_t>(batch_values / settings.size / (platforms.size() > 4 ? 2 : 1), 1, max_batch);
   }
   std::unique_ptr<Tester> make_tester() override;
   std::string replay_command(const Finding& finding) const override {
@@ -146,7 +147,7 @@ class GoTester : public Tester {
                std::multimap<uint64_t, GoSuspect>& found) {
     const FuzzSettings& settings = bench_.settings;
     Generator generator({.size = settings.size, .direction = bench_.direction(platform.arch)});
-    SpecimenMaker maker(platform.target);
+    SpecimenMaker maker(platform);
     std::deque<Specimen> specimens;
     std::vector<Trial> trials;
     std::vector<uint64_t> tried;  // The program of each trial.

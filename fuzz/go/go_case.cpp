@@ -56,7 +56,7 @@ std::string reduce_go_failure(const GoPlatform& platform, const Trial& trial, co
     if (!is_crash) return other.kind == failure.kind || other.kind == Kind::Miscompile;
     return other.kind == Kind::Crash && crash_signature(other.message) == crash_signature(failure.message);
   };
-  SpecimenMaker maker(platform.target);
+  SpecimenMaker maker(platform);
   const BatchTest test = [&](std::span<const std::string> candidates) -> std::optional<size_t> {
     std::deque<Specimen> specimens;
     std::vector<Trial> trials;

@@ -11,6 +11,7 @@
 #include <limits>
 
 #include "backend/source/output.h"
+#include "fuzz/exec/guest.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/go/go_file.h"
 #include "reports/replay_command.h"
@@ -42,6 +43,16 @@ constexpr const char* tuning_variables[] = {"GO386",    "GOAMD64", "GOARM",     
 constexpr uint64_t tool_seconds = 600;
 // With preemption by signals, programs for 386 crash under QEMU.
 constexpr std::string_view no_preemption = "GODEBUG=asyncpreemptoff=1";
+constexpr const char* faulting_program = R"(package main
+
+var nowhere *int
+
+func main() {
+	println("started")
+	defer func() { recover() }()
+	*nowhere = 1
+}
+)";
 
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
@@ -144,7 +155,8 @@ GoPlatform::GoPlatform(const GoToolchain& go, const GoArch& go_arch)
     : toolchain(go), arch(go_arch), target(model_of(go_arch)) {
   if (!go.compiles_for(arch))
     throw InputError(fmt::format("{} does not compile for linux/{}", go.version(), arch.name));
-  emulator_ = find_emulator(target);
+  const bool may_run_natively = arch.name == "386" && host_target_name() == "amd64";  // If the kernel allows it.
+  if (!may_run_natively) emulator_ = find_emulator(target);
   variables_.push_back(fmt::format("GOARCH={}", arch.name));
   for (const std::string name : tuning_variables) {
     const char* value = std::getenv(name.c_str());
@@ -183,14 +195,21 @@ GoPlatform::GoPlatform(const GoToolchain& go, const GoArch& go_arch)
           "compile the harness");
   packages_ += fmt::format("packagefile harness={}/harness.a\n", folder);
 
-  GoBuild trial(*this);
-  require(trial.compile("main", "package main\n\nfunc main() {}\n", {}), "compile an empty program");
-  require(trial.link(), "link an empty program");
-  require(trial.run({}, tool_seconds), "run an empty program");
+  GoBuild probe(*this);
+  require(probe.compile("main", faulting_program, {}), "compile a small program");
+  require(probe.link(), "link a small program");
+  CommandResult ran = probe.run({}, tool_seconds);
+  const auto has_started = [&] { return ran.output.find("started\n") != std::string::npos; };
+  if (may_run_natively && !has_started()) {
+    emulator_ = find_emulator(target);
+    ran = probe.run({}, tool_seconds);
+  }
+  if (!has_started()) require({.output = ran.output}, "run a small program");
+  survives_faults_ = ran.succeeded;
 }
 
 std::string GoPlatform::run_command_for(const std::string& path, const GoFlags& flags) const {
-  std::string command = arch.name == "386" ? std::string(no_preemption) + " " : "";
+  std::string command = arch.name == "386" && !emulator_.empty() ? std::string(no_preemption) + " " : "";
   for (const std::string& variable : variables_) {
     const size_t value = variable.find('=') + 1;
     command += variable.substr(0, value) + shell_word(variable.substr(value)) + " ";

@@ -63,6 +63,8 @@ class GoPlatform {
   // Raises InputError if the toolchain or the emulator cannot make and run a program for it.
   GoPlatform(const GoToolchain& go, const GoArch& go_arch);
 
+  // Whether a nil dereference becomes a panic. Under qemu-i386 7.2, Go's signal handler dies.
+  bool survives_faults() const { return survives_faults_; }
   // A shell command that builds and runs the file.
   std::string run_command_for(const std::string& path, const GoFlags& flags) const;
 
@@ -76,6 +78,7 @@ class GoPlatform {
   std::string emulator_;                // Empty if there is no need of one.
   std::vector<std::string> variables_;  // GOARCH, and GOARM and the like.
   std::string packages_;                // As the lines of an importcfg.
+  bool survives_faults_ = false;
 };
 
 // The files of one program, which go with it.

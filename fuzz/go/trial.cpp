@@ -207,6 +207,8 @@ Specimen SpecimenMaker::make(std::unique_ptr<Module> module, RunCounts* counts) 
   for (const Run& run : module->runs) {
     lay_out_run(*module, run, target_.machine, invocation_);
     interpreter_.run(invocation_, outcome_, fuel);
+    if (!may_fault_ && outcome_.ending == Ending::Panicked && outcome_.panic == PanicKind::Nil)
+      outcome_.ending = Ending::Invalid;
     ++(outcome_.finished()                  ? counts->compared
        : outcome_.ending == Ending::Invalid ? counts->invalid
                                             : counts->out_of_fuel);

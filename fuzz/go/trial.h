@@ -22,13 +22,18 @@ class SpecimenMaker {
   explicit SpecimenMaker(const Target& target) : target_(target), interpreter_(target) {
     interpreter_.confine_pointers();
   }
+  explicit SpecimenMaker(const GoPlatform& platform) : SpecimenMaker(platform.target) {
+    may_fault_ = platform.survives_faults();
+  }
 
-  // Drops the runs that do not finish in the interpreter, or that break the rules of package unsafe.
+  // Drops the runs that do not finish in the interpreter, break the rules of package unsafe, or need more than the
+  // platform can do.
   Specimen make(std::unique_ptr<Module> module, RunCounts* counts = nullptr);
   Specimen parse(const std::string& text);
 
  private:
   const Target& target_;
+  bool may_fault_ = true;
   Interpreter interpreter_;
   Invocation invocation_;
   Outcome outcome_;
