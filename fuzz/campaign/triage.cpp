@@ -27,7 +27,9 @@ const Finding& Triage::report(Suspect suspect, const std::string& group) {
   if (const Finding* seen = count_if_seen(group + suspect.finding.cause, suspect.program)) return *seen;
   if (suspect.reduce) suspect.reduce(suspect.finding);
   const std::string key = group + suspect.finding.cause;
-  if (const Finding* seen = count_if_seen(key, suspect.program)) return *seen;
+  // One that was known by its likeness has no case, and so cannot take the place of a later program's.
+  const uint64_t place = suspect.finding.case_text.empty() ? UINT64_MAX : suspect.program;
+  if (const Finding* seen = count_if_seen(key, place)) return *seen;
 
   const std::scoped_lock lock(mutex_);
   Finding& finding = add(key, std::move(suspect.finding));

@@ -137,7 +137,10 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
   const Specimen reduced = SpecimenMaker(platform).parse(text);
   Trial trial{&reduced, {}};
   if (!suspect.trial.flags.empty() && !run_trials(platform, std::array{trial})[0]) trial.flags = suspect.trial.flags;
-  const std::optional<GoRule> wrong = is_crash ? std::nullopt : find_rule_(platform, trial);
+  const auto is_known = [&](const std::string& cause) { return std::ranges::count(known_, cause, &Known::cause) != 0; };
+  const std::optional<GoRule> wrong =
+      is_crash ? std::nullopt
+               : find_rule_(platform, trial, [&](const GoRule& rule) { return is_known(cause_of_rule(rule)); });
   if (wrong) {
     finding.rule = {std::string(wrong->rule->position.file), wrong->rule->position.line, wrong->rule->text};
   } else {
@@ -150,7 +153,7 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
                     : alike != nullptr      ? alike->cause
                     : !finding.pass.empty() ? cause_in_pass + finding.pass
                                             : fmt::format("go on {}: {}", platform.arch.rule_set, shape.describe());
-    const bool is_repeat = std::ranges::count(known_, finding.cause, &Known::cause) != 0;
+    const bool is_repeat = is_known(finding.cause);
     known_.push_back({finding.cause, alike != nullptr ? "" : finding.pass, &platform.arch, shape, text, trial.flags});
     if (is_repeat) return;
   }

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "fuzz/go/go_rules.h"
+#include "fuzz/go/confirmation.h"
 #include "fuzz/go/shape.h"
 
 namespace assay {
@@ -22,7 +22,7 @@ struct GoSuspect {
 class GoCauses {
  public:
   // The rule at fault in a reduced case, if one can be named.
-  using RuleFinder = std::function<std::optional<GoRule>(const GoPlatform&, const Trial&)>;
+  using RuleFinder = std::function<std::optional<GoRule>(const GoPlatform&, const Trial&, const RuleTest& is_known)>;
 
   GoCauses(const GoToolchain& toolchain, RuleFinder find_rule)
       : passes_(toolchain.optional_passes()), find_rule_(std::move(find_rule)) {}

@@ -139,7 +139,8 @@ void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<Ru
   }
 }
 
-std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced) {
+std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced,
+                                      const RuleTest& is_known) {
   const RewriteLog log(platform, reduced);
   SpecimenMaker maker(platform);
   std::vector<GoRule> fired;
@@ -155,7 +156,9 @@ std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform
     if (attempts.wrong != nullptr && (best == nullptr || weigh(*attempts.wrong->module) < weigh(*best->wrong->module)))
       best = &attempts;
   }
-  return best != nullptr ? std::optional(best->rule) : std::nullopt;
+  if (best != nullptr) return best->rule;
+  const auto known = std::ranges::find_if(all, is_known, &Attempts::rule);
+  return known != all.end() ? std::optional(known->rule) : std::nullopt;
 }
 
 }  // namespace assay

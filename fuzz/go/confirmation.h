@@ -10,7 +10,11 @@ namespace assay {
 void confirm_refutations(const std::string& goroot, GoRules& rules, std::span<RuleReport> reports,
                          const std::filesystem::path& folder, unsigned jobs);
 
+using RuleTest = std::function<bool(const GoRule&)>;
+
 // A rule that fires in the reduced case, and on whose own counterexample the toolchain goes wrong too.
-std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced);
+// Failing that, one that fires and is known to be wrong.
+std::optional<GoRule> find_wrong_rule(GoRules& rules, const GoPlatform& platform, const Trial& reduced,
+                                      const RuleTest& is_known);
 
 }  // namespace assay

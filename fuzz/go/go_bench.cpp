@@ -31,8 +31,8 @@ class GoBench : public TestBench {
   explicit GoBench(const FuzzSettings& bench_settings)
       : settings(bench_settings),
         toolchain(settings.goroot),
-        causes(toolchain, [this](const GoPlatform& platform, const Trial& reduced) {
-          return rules_of_tree ? find_wrong_rule(*rules_of_tree, platform, reduced) : std::nullopt;
+        causes(toolchain, [this](const GoPlatform& platform, const Trial& reduced, const RuleTest& is_known) {
+          return rules_of_tree ? find_wrong_rule(*rules_of_tree, platform, reduced, is_known) : std::nullopt;
         }) {
     std::vector<const GoArch*> named;
     for (const std::string& name : settings.targets) {

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "backend/ir/text.h"
+#include "fuzz/campaign/triage.h"
 #include "fuzz/gen/generator.h"
 #include "fuzz/go/case_writer.h"
 #include "fuzz/go/causes.h"
@@ -106,6 +107,22 @@ TEST(GoTrials, ARunThatLeavesItsObjectIsNotTried) {
   EXPECT_EQ(runs_by_way_of(16), 0);
 }
 
+TEST(GoTrials, ANilDereferenceOn386IsNoFinding) {
+  const GoPlatform& platform = debian_go("386");
+  const Specimen specimen = SpecimenMaker(platform).parse(R"(
+func f(p *int32)
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <*int32> {p}
+    v3 = NilCheck <*int32> v2 v1
+    Ret v1
+run f(new(1))
+run f(nil)
+)");
+  EXPECT_EQ(specimen.lines.size(), platform.survives_faults() ? 2 : 1);
+  EXPECT_FALSE(run_trials(platform, std::array{Trial{&specimen, {}}})[0]);
+}
+
 TEST(GoTrials, CrashesOfOneCauseHaveOneSignature) {
   EXPECT_EQ(crash_signature("p0.go:7:2: internal compiler error: 'f1_2': not lowered: v9 = Add8 <int8> v1 v2"),
             crash_signature("p3.go:90:1: internal compiler error: 'g_7': not lowered: v12 = Sub8 <uint8> v4 v2"));
@@ -137,7 +154,7 @@ TEST(GoCauses, AFailureIsReducedAndBlamedAndItsRepeatIsKnown) {
   ASSERT_TRUE(failures[0] && failures[1]);
 
   size_t reductions = 0;
-  const auto count_reduction = [&](const GoPlatform&, const Trial&) {
+  const auto count_reduction = [&](const GoPlatform&, const Trial&, const RuleTest&) {
     ++reductions;
     return std::nullopt;
   };
@@ -159,6 +176,12 @@ TEST(GoCauses, AFailureIsReducedAndBlamedAndItsRepeatIsKnown) {
   resumed.examine({&later, 1}, repeat = {});
   EXPECT_EQ(repeat.cause, finding.cause);
   EXPECT_EQ(reductions, 1);
+
+  // Though its program comes first, the repeat has no case to replace the saved one with.
+  Triage triage({});
+  finding.order = 9;
+  triage.adopt(finding);
+  EXPECT_EQ(triage.report({1, repeat}).case_text, finding.case_text);
 }
 
 TEST(GoCauses, AShapeIsCutOnlyFromProgramsThatHaveIt) {
