@@ -203,6 +203,7 @@ TEST(GoMachines, ACrashCountsOnlyWhereTheRuleIsReached) {
   const Proof masked = prove_draft(
       "(ANDconst [m] (ROTLW x r)) && isPPC64WordRotateMask(m) => (RLWNM [encodePPC64RotateMask(0,m,32)] x r)", "PPC64");
   EXPECT_EQ(masked.crash, "");
+  EXPECT_EQ(masked.contracts, std::vector<std::string>{"the mask of an ANDconst has 16 bits"});
 }
 
 TEST(GoMachines, AConventionMayKeepOnlySomeBits) {
