@@ -75,7 +75,8 @@ const Function& Planter::plant_function() {
 Type Planter::type_of(size_t node) const {
   const Type type = instance_.type(nodes_[node]);
   if (type->is_flags()) return types::int64;  // It stands for what has no one type.
-  return type->is(TypeKind::Slice) ? builder_.types().slice_of(type->element) : type;
+  // The builder may still be on an earlier function, whose module is gone.
+  return type->is(TypeKind::Slice) ? builder_.draft_.module->types.slice_of(type->element) : type;
 }
 
 bool Planter::is_number_leaf(size_t node) const { return nodes_[node].op == Op::Invalid && is_number(type_of(node)); }
