@@ -9,7 +9,7 @@
 namespace assay {
 namespace {
 
-constexpr uint32_t usual_one_in = 600;     // About a fifth of a campaign's time.
+constexpr uint32_t usual_one_in = 300;     // About a fifth of a campaign's time.
 constexpr uint32_t max_usual_size = 1000;  // A larger function can hold up its batch for many seconds.
 
 // A campaign does better to go on to another function than to wait for a hard proof.
