@@ -161,6 +161,7 @@ func describe(p listed, files []*ast.File) {
 	if p.Name == "main" {
 		path = "main"
 	}
+	line("package", p.Name)
 	line("flag", "-p="+path)
 	if p.Standard {
 		line("flag", "-std")

@@ -9,6 +9,7 @@
 
 #include "backend/ir/text.h"
 #include "oracle/godump/accesses.h"
+#include "oracle/godump/jump_tables.h"
 #include "oracle/godump/locations.h"
 #include "oracle/godump/translation.h"
 #include "oracle/smt/budget.h"
@@ -72,7 +73,7 @@ class FunctionValidator {
       scope_.emplace(go, facts, name, dumps_);
       validator_.emplace(platform(), options.limits);
       Function& built = scope_->module.define(scope_->function, scope_->parameter_names);
-      Translation(*scope_, {.assumes_facts = true}, built).translate(dumps_[0]);
+      translate(0, {.assumes_facts = true, .screens_runs = true}, built);
       can_replay_ = true;
     } catch (const Unmodelled& failure) {
       no_scope_ = failure.reason;
@@ -115,6 +116,7 @@ class FunctionValidator {
             .barrier_flag = scope_->global("runtime.writeBarrier"),
             .barrier_room = scope_->routine("runtime.gcWriteBarrier", 1, 1),
             .logs_globals = false,
+
             .reloads_with_zeros = go_.description.reloads_with_zeros};
   }
 
@@ -122,16 +124,19 @@ class FunctionValidator {
     return std::ranges::count(texts_.first(number + 1), pass, &PassDump::pass) != 0;
   }
 
+  // Go 1.16 has its parameters and results on the stack from the start.
   Stage stage_of(size_t number) const {
-    return follows(number, "schedule")       ? Stage::Scheduled
-           : follows(number, "expand calls") ? Stage::Expanded
-                                             : Stage::Source;
+    return follows(number, "schedule")                            ? Stage::Scheduled
+           : follows(number, "lower")                             ? Stage::Lowered
+           : follows(number, "expand calls") || go_.release <= 16 ? Stage::Expanded
+                                                                  : Stage::Source;
   }
 
-  void translate(size_t number, bool is_before, Function& f) {
-    const Stage stage = stage_of(number);
-    Translation translation(*scope_, {stage, is_before}, f);
-    translation.translate(follows(number, "flagalloc") ? through_locations(dumps_[number], *scope_) : dumps_[number]);
+  void translate(size_t number, TranslationOptions options, Function& f) {
+    options.stage = stage_of(number);
+    Translation translation(*scope_, options, f);
+    Dump dump = follows(number, "flagalloc") ? through_locations(dumps_[number], *scope_) : dumps_[number];
+    translation.translate(without_jump_tables(std::move(dump), go_.convention.word_size));
   }
 
   std::span<const Run> tests() {
@@ -169,8 +174,8 @@ class FunctionValidator {
 
   Judgement compare(size_t number) {
     if (!validator_) throw Unmodelled{no_scope_};
-    translate(number - 1, true, before_);
-    translate(number, false, after_);
+    translate(number - 1, {.assumes_facts = true}, before_);
+    translate(number, {}, after_);
     if (texts_[number].pass == "late nilcheck") make_faults_explicit(before_, after_, go_);
 
     constexpr std::string_view flag = "runtime.writeBarrier";

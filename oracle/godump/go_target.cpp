@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "oracle/godump/brackets.h"
-
 namespace assay {
 std::span<const SourceFile> go_dump_files();  // Embedded by the build.
 }
@@ -17,14 +15,6 @@ namespace {
 // The release from which a machine passes arguments in registers. Its tree may list them earlier.
 constexpr std::pair<std::string_view, int> register_releases[] = {{"AMD64", 17},   {"ARM64", 18},   {"PPC64", 18},
                                                                   {"RISCV64", 19}, {"LOONG64", 23}, {"S390X", 26}};
-
-int checked_release(std::string_view version) {
-  const std::string_view rest = version.substr(4);
-  const int release = to_integer(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(0);
-  if (release >= GoTarget::oldest_release) return release;
-  throw InputError(fmt::format("this is {}, but Assay reads the dumps of Go 1.{} to 1.{}", version,
-                               GoTarget::oldest_release, GoTree::newest_release));
-}
 
 Target target_for(const GoMachine& description, const OpTable& ops, std::string_view goarch) {
   const auto machine = std::ranges::find(description.variants, goarch, &Machine::arch);
@@ -45,7 +35,7 @@ Convention convention_for(std::string_view machine, int release, const RegisterR
 
 GoTarget::GoTarget(const std::string& goroot, std::string_view machine, std::string_view goarch)
     : tree_(goroot, store_),
-      release(checked_release(tree_.version())),
+      release(tree_.release()),
       description(tree_.machine(machine)),
       dialect(tree_.dialect(machine)),
       ops(&tree_.ops(machine), go_dump_files()),

@@ -12,8 +12,6 @@ namespace assay::godump {
 // Threads may share one.
 class GoTarget {
  public:
-  static constexpr int oldest_release = 17;  // Of Go 1. Before it, calls have another form.
-
   // `machine` is as in NAMEOps.go. Raises InputError if Assay cannot read the tree, or has no meanings for the machine.
   GoTarget(const std::string& goroot, std::string_view machine, std::string_view goarch);
 
@@ -22,7 +20,7 @@ class GoTarget {
   GoTree tree_;
 
  public:
-  const int release;
+  const int release;  // The N of Go 1.N.
   const GoMachine& description;
   const Dialect& dialect;
   const OpTable ops;  // The tree's, then those of dump.ops.

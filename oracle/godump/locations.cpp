@@ -126,6 +126,8 @@ class Rebuilder {
     for (uint32_t& label : made.arguments) {
       const DumpValue& used = value(label);
       const std::string place = place_of(used);
+      // Until registers are allocated, a dump leaves out the flags that are set again only for a later block.
+      if (!is_allocated_ && !held_[block_].contains(place)) continue;
       const bool is_only_kept = v.op == "KeepAlive" && used.type != "mem";
       if (!place.empty() && !place.starts_with('<') && !is_fixed(used) && !is_only_kept)
         label = held(block_, place, used.type);

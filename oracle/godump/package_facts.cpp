@@ -17,12 +17,12 @@ std::vector<std::string> names_in(std::string_view list) {
 }
 
 // `NAME-p.buf esc(no) Class:PAUTO Offset:0 Used ARRAY-[4]int tc(1) # t.go:21:26`
-std::optional<PackageFacts::Declared> variable_in(std::string_view line) {
+std::optional<PackageFacts::Declared> variable_in(std::string_view line, const std::string& package) {
   const size_t start = line.find("NAME-"), kind = line.find(" Class:P"), place = line.rfind(" # ");
   if (start == nowhere || kind == nowhere || place == nowhere || place < kind) return std::nullopt;
   std::string_view rest = line.substr(start + 5);
   std::string_view name = take_until(rest, ' ');
-  take_until(name, '.');
+  skip_prefix(name, package + '.');
   std::string_view words = line.substr(kind + 1, std::min(line.rfind(" tc("), place) - kind - 1);
   const std::string_view storage = take_until(words, ' ');
   if (storage != "Class:PAUTO" && !storage.starts_with("Class:PPARAM")) return std::nullopt;
@@ -64,6 +64,7 @@ void PackageFacts::read_declarations(std::string_view text) {
     std::string_view line = take_until(text, '\n');
     const std::string_view kind = take_until(line, '\t');
     const std::string name(take_until(line, '\t'));
+    if (kind == "package") package = name;
     if (kind == "name") type_names[name].emplace_back(line);
     if (kind == "type") types[name] = line;
     if (kind != "func") continue;
@@ -84,7 +85,7 @@ void PackageFacts::read_listing(std::string_view text) {
       if (!variables_of.contains(name)) compiled.push_back(name);
       variables = &variables_of[name];
     } else if (line.starts_with(".  ") || line.starts_with(". ")) {
-      const std::optional<Declared> variable = variables != nullptr ? variable_in(line) : std::nullopt;
+      const std::optional<Declared> variable = variables != nullptr ? variable_in(line, package) : std::nullopt;
       if (variable && std::ranges::count(*variables, *variable) == 0) variables->push_back(*variable);
     } else if (!line.starts_with('\t')) {
       Data heading;

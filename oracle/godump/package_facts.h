@@ -17,8 +17,8 @@ struct PackageFacts {
     std::vector<std::string> parameters, results;  // Their names, the receiver's first; `_` for none.
   };
   struct Declared {
-    std::string name, place, type;
-    bool is_parameter = false;  // Or a result.
+    std::string name, place, type;  // The name is qualified if it was inlined from another package.
+    bool is_parameter = false;      // Or a result.
     bool is_addressed = false;
 
     auto operator<=>(const Declared&) const = default;
@@ -29,13 +29,15 @@ struct PackageFacts {
     bool is_read_only = false, has_addresses = false;
   };
 
-  // Lines of `name NAME #7`, `type #7 DEFINITION` and `func NAME a,b r`, cut by tabs. Others are passed over.
+  // Lines of `package NAME`, `name NAME #7`, `type #7 DEFINITION` and `func NAME a,b r`, cut by tabs. Others are passed
+  // over.
   void read_declarations(std::string_view text);
   // What the compiler prints for -W and -S.
   void read_listing(std::string_view text);
 
   const Declaration* declaration_of(std::string_view function) const;  // An instance has that of its generic function.
 
+  std::string package;
   ByName<std::vector<std::string>> type_names;  // Several types may be spelled alike.
   ByName<std::string> types;
   ByName<Declaration> declarations;

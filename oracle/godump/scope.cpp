@@ -83,6 +83,8 @@ void Scope::note_names(const Dump& dump) {
       pointers_.try_emplace(v.symbol, v.type);
       is_local_.try_emplace(v.symbol, v.op == "LocalAddr");
     }
+    if (v.op == "StaticCall" && v.arguments.size() == 1 && v.type == "mem")
+      calls_without_registers_.emplace(v.label, v.symbol);
     if (!v.op.ends_with("LECall")) return;
     const auto [entry, is_new] = calls_.try_emplace({v.label, v.symbol});
     const size_t first = v.op == "ClosureLECall" ? 2 : v.op == "InterLECall" ? 1 : 0;
@@ -109,7 +111,9 @@ std::optional<size_t> Scope::parameter_named(std::string_view name) const {
   return given && *given < std::ssize(parameter_names) ? std::optional<size_t>(*given) : std::nullopt;
 }
 
+// Go 1.16 does not say where a variable is declared, so any of a user's may be.
 bool Scope::is_declared_twice(std::string_view name) const {
+  if (go.release <= 16) return !name.starts_with(".autotmp");
   return std::ranges::count(declared_, name, &PackageFacts::Declared::name) > 1;
 }
 
@@ -120,6 +124,7 @@ void Scope::check_name_is_plain(std::string_view name, bool is_on_stack) {
     return variable.is_addressed || (variable.is_parameter && is_on_stack) ||
            !types.is_kept_in_values(types.read(variable.type));
   };
+  if (go.release <= 16 && is_declared_twice(name) && !is_on_stack) throw Unmodelled{"a local in memory, in Go 1.16"};
   if (is_declared_twice(name) && std::ranges::count_if(declared_, is_in_memory) > 1) {
     throw Unmodelled{fmt::format("two variables named {}, which a dump does not tell apart", name)};
   }
@@ -175,6 +180,11 @@ const Symbol* Scope::global(const std::string& name) {
   return symbol;
 }
 
+const Symbol* Scope::unknown_word(const std::string& name) {
+  pointers_[name] = "*uintptr";
+  return global(name);
+}
+
 const GoSignature& Scope::signature_of(const DumpValue& call) {
   std::vector<Type> parameters, results;
   if (const auto found = calls_.find({call.label, call.symbol}); found != calls_.end()) {
@@ -182,7 +192,9 @@ const GoSignature& Scope::signature_of(const DumpValue& call) {
     for (const std::string_view type : split_outside_brackets(found->second.second, ',')) {
       if (type != "mem") results.push_back(types.read(type));
     }
-    return make_signature(parameters, results, go.convention);
+    Convention convention = go.convention;
+    if (calls_without_registers_.contains(found->first)) convention.integers = convention.floats = 0;
+    return make_signature(parameters, results, convention);
   }
   for (const auto& [name, pointers] : barrier_callees) {
     if (name == callee_name(call))

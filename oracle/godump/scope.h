@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "backend/ir/module.h"
 #include "oracle/godump/dump.h"
@@ -25,6 +26,7 @@ class Scope {
   std::optional<size_t> parameter_named(std::string_view name) const;
   std::optional<StackVariable> variable(std::string_view name);  // None for a global.
   const Symbol* global(const std::string& name);
+  const Symbol* unknown_word(const std::string& name);  // A global that stands for something that the caller decides.
   const GoSignature& signature_of(const DumpValue& call);
   const Symbol* callee(const DumpValue& call);  // Of a static call.
   // One that takes and gives that many words, all in registers.
@@ -54,6 +56,8 @@ class Scope {
   ByName<bool> is_local_;
   // The types of a call's arguments and of its value, by its label and its callee.
   std::map<std::pair<uint32_t, std::string>, std::pair<std::vector<std::string>, std::string>> calls_;
+  std::set<std::pair<uint32_t, std::string>>
+      calls_without_registers_;  // Those of assembly pass everything on the stack.
   std::map<std::tuple<Type, size_t>, GoSignature> signatures_;
   std::deque<TypeInfo> byte_arrays_;
 };

@@ -139,8 +139,9 @@ void Translation::add_value(const DumpValue& text) {
   next_label_ = text.label + label_step;
   if (is_marker(text.op)) {
     v->become_copy_of(argument(text, text.arguments.size() - 1));
-  } else if (text.op == "Clobbered") {
-    v->reset(op_named(text.op));
+  } else if (text.op == "Clobbered" || text.op == "RequireIndex") {
+    become(v, op_named(text.op), text);
+    give_aux(v, text, {v->op});
   } else if (text.op.ends_with("WB") && text.arguments.size() == 3 && !text.symbol.empty()) {
     convert_barrier(v, text);
   } else if (text.op == "SelectN" && allocations_.contains(argument(text, 0)->label)) {
@@ -150,6 +151,10 @@ void Translation::add_value(const DumpValue& text) {
     give_meaning(v, text);
   }
   check_types(v);
+  const bool is_passed = options_.stage != Stage::Source && (v->op == Op::ArgIntReg || v->op == Op::SelectN);
+  // On RISCV64, only reflection passes a bool that does not fill its register.
+  const bool has_whole_bools = go_.description.whole_bools || go_.target.name() == "riscv64";
+  if (is_passed && v->type->is_bool() && has_whole_bools) extend(v);
   block_->values.push_back(v);
   if (options_.assumes_facts) assume_lengths(v);
 }
@@ -174,6 +179,16 @@ bool Translation::convert_wide_move(Value* v, const DumpValue& text) {
 }
 
 void Translation::give_meaning(Value* v, const DumpValue& text) {
+  if (text.op == "EqInter" || text.op == "NeqInter" || text.op == "EqSlice" || text.op == "NeqSlice") {
+    // One of the two is nil, so the first words tell.
+    v->reset(text.op[0] == 'E' ? Op::EqPtr : Op::NeqPtr);
+    for (const size_t i : {0, 1}) {
+      Value* word = add(text.op.ends_with("Inter") ? Op::ITab : Op::SlicePtr, types::uintptr, {argument(text, i)});
+      check_types(word);
+      v->add_arg(word);
+    }
+    return;
+  }
   const Dialect::Found found = go_.dialect.find_op(text.op, text.arguments.size());
   if (!found.missing.empty()) throw Unmodelled{found.missing};
   const OpInfo& info = go_.ops[found.op];

@@ -9,6 +9,8 @@ namespace assay::godump {
 struct TranslationOptions {
   Stage stage = Stage::Source;
   bool assumes_facts = false;  // A run is invalid unless lengths, and what the runtime gives, are as Go promises.
+  // It is also invalid if it gets pointers from the runtime, for which the interpreter would make up impossible ones.
+  bool screens_runs = false;
 };
 
 // Values keep their labels. It checks what the validator and the interpreter need in order not to fail themselves, and
@@ -40,6 +42,7 @@ class Translation {
   bool convert_call(Value* v, const DumpValue& text);
   bool convert_argument(Value* v, const DumpValue& text);
   const Symbol* stack_arguments();
+  void extend(Value* v);
   void load_argument(Value* v, int64_t offset);
   bool convert_bounds_panic(Value* v, const DumpValue& text);
 

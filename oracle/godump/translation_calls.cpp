@@ -66,6 +66,11 @@ bool Translation::convert_call(Value* v, const DumpValue& text) {
   const std::span<Value* const> passed = v->args().subspan(form->leading, v->arg_count() - form->leading - 1);
   check_pieces(signature.layout.arguments, signature.fields, types_of(passed), "a call's arguments");
   check_pieces(signature.layout.results, signature.results, members_of(v->type), "a call's results");
+  const auto has_pointers = [](const Field& result) { return result.type->has_pointers; };
+  if (options_.screens_runs && callee_name(text).starts_with("runtime.") &&
+      std::ranges::any_of(signature.results, has_pointers)) {
+    add(op_named("Unrunnable"), types::bool_);
+  }
   return true;
 }
 
@@ -81,18 +86,28 @@ const Symbol* Translation::stack_arguments() {
   return stack_arguments_ = f_.add_stack_symbol(SymbolKind::StackArguments, "arguments", area);
 }
 
-// It is loaded as a spill is, so the bits above it are known.
+// Gives the value the bits above its type that a reload would.
+void Translation::extend(Value* v) {
+  const int64_t size = v->type->size(word_size_);
+  if (!(v->type->is_integer() || v->type->is_bool()) || size >= word_size_) return;
+  Value* narrow = add(v->op, v->type, {}, v->aux_int, v->aux);
+  for (Value* operand : v->args()) narrow->add_arg(operand);
+  const bool is_signed = v->type->is_signed() && !go_.description.reloads_with_zeros;
+  v->reset(op_named(fmt::format("{}Ext{}to{}", is_signed ? "Sign" : "Zero", 8 * size, 8 * word_size_)), {narrow});
+}
+
 void Translation::load_argument(Value* v, int64_t offset) {
   Value* area = add(Op::LocalAddr, types::unsafe_pointer, {stack_pointer_, entry_memory_}, 0, stack_arguments());
-  Value* address = add(Op::OffPtr, types::unsafe_pointer, {area}, offset);
-  const int64_t size = v->type->size(word_size_);
-  if (!v->type->is_integer() || size >= word_size_) return v->reset(Op::Load, {address, entry_memory_});
-  const bool is_signed = v->type->is_signed() && !go_.description.reloads_with_zeros;
-  const std::string extension = fmt::format("{}Ext{}to{}", is_signed ? "Sign" : "Zero", 8 * size, 8 * word_size_);
-  v->reset(go_.ops.find(extension)[0], {add(Op::Load, v->type, {address, entry_memory_})});
+  v->reset(Op::Load, {add(Op::OffPtr, types::unsafe_pointer, {area}, offset), entry_memory_});
+  extend(v);
 }
 
 bool Translation::convert_argument(Value* v, const DumpValue& text) {
+  if (text.op.ends_with("GetCallerSP") || text.op.ends_with("GetCallerPC")) {
+    Value* address = add(Op::Addr, types::unsafe_pointer, {add(Op::SB, types::uintptr)}, 0,
+                         scope_.unknown_word(text.op.substr(text.op.size() - 8)));
+    v->reset(Op::Load, {address, entry_memory_});
+  }
   if (text.op.ends_with("GetClosurePtr")) v->reset(Op::GetClosurePtr);
   if (text.op != "Arg" && text.op != "ArgIntReg" && text.op != "ArgFloatReg") return v->op != Op::Invalid;
   if (count_leaves(v->type) == 0) {
@@ -184,7 +199,7 @@ void Translation::convert_allocation(Value* v, const DumpValue& text) {
 }
 
 void Translation::assume_lengths(Value* v) {
-  if (options_.stage != Stage::Source) return;
+  if (options_.stage != Stage::Source && go_.release > 16) return;
   if (v->op == Op::StringLen) add(op_named("AssumeLength"), types::bool_, {v});
   if ((v->op == Op::SliceLen || v->op == Op::SliceCap) && v->arg(0)->type->is(TypeKind::Slice)) {
     Value* length = add(Op::SliceLen, types::int_, {v->arg(0)});

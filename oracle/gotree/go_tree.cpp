@@ -225,6 +225,7 @@ GoTree::GoTree(const std::string& goroot, SourceStore& store)
 GoTree::~GoTree() = default;
 
 std::string_view GoTree::version() const { return state_->version; }
+int GoTree::release() const { return release_of(state_->version); }
 const std::vector<std::string>& GoTree::sets() const { return state_->sets; }
 bool GoTree::is_generic(std::string_view set) const { return state_->machine_of(set) == generic; }
 const OpTable& GoTree::ops(std::string_view set) { return state_->dialect(state_->machine_of(set)).table; }

@@ -16,6 +16,7 @@ class GoTree {
   ~GoTree();
 
   std::string_view version() const;              // Such as "go1.26.3".
+  int release() const;                           // 26 for that.
   const std::vector<std::string>& sets() const;  // The rule files' names without `.rules`, sorted.
 
   // These raise InputError for a set that the tree does not have.

@@ -56,7 +56,7 @@ void BarrierAudit::check_logged(const Site& site, std::span<const Term> pointers
     if (const auto found = logged_.find(pointer); found != logged_.end())
       missing = guards.both(missing, ~found->second);
   }
-  if (!attempt_.judge.impossible(missing, Effort::Syntax)) {
+  if (!attempt_.judge.impossible(missing, attempt_.at_most(Effort::Glance))) {
     throw Unproved{fmt::format("the {} pointer that v{} writes is logged", which, site.value->label),
                    attempt_.judge.doubt};
   }

@@ -249,8 +249,9 @@ Term Walker::apply_to_memory(const Value* v, const TermNode& node, std::span<con
     store(memory, graph_.address(operands[1]), operands[2], alignment);
     return graph_.boolean(true);
   }
-  if (!graph_.is_constant(operands.back())) throw GiveUp{info.name + " writes an unknown number of bytes", true};
-  const auto size = static_cast<int64_t>(graph_[operands.back()].immediate);
+  const Term count = graph_.canonical_sum(operands.back());  // It may be the distance between two addresses.
+  if (!graph_.is_constant(count)) throw GiveUp{info.name + " writes an unknown number of bytes", true};
+  const auto size = static_cast<int64_t>(graph_[count].immediate);
   const Type type = info.aux == AuxKind::Type ? v->aux_type() : nullptr;
   const int64_t alignment = type != nullptr ? alignment_for(type->alignment(word_size_), false) : 1;
   const Address to = place(graph_.address(operands[1]), size, alignment, true, type);
