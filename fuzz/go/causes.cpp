@@ -170,9 +170,6 @@ void GoCauses::examine(std::span<GoSuspect> suspects, Finding& finding) {
                             : fmt::format("{}: expected {}, got {}", call_to_string(reduced.module->runs[0]),
                                           program.symptom.want, program.symptom.got);
   if (!trial.flags.empty()) finding.detail += " (only without optimisation)";
-  // The pass that goes wrong may be a later one than that without which all is well, or one that cannot be turned off.
-  if (std::string pass = is_crash ? "" : blame_go_pass(platform, program.source, trial.flags); !pass.empty())
-    finding.pass = std::move(pass);
   finding.case_name = "case.go";
   finding.case_text = program.source;
   finding.attachments = {{"case.ssa", text}, {"original.ssa", to_string(*suspect.trial.specimen->module)}};

@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -34,6 +35,12 @@ var (
 	out     bytes.Buffer
 	own     *types.Package
 	numbers = map[string]int{}
+)
+
+// A dump has no aliases among type arguments.
+var (
+	aliases  = regexp.MustCompile(`[][,*](byte|rune|any)\b`)
+	meanings = strings.NewReplacer("byte", "uint8", "rune", "int32", "any", "interface {}")
 )
 
 func line(fields ...string) { out.WriteString(strings.Join(fields, "\t") + "\n") }
@@ -79,6 +86,10 @@ func spell(t types.Type, depth int) string {
 // A dump qualifies a name by its package's name, by its path, or by its quoted path.
 func define(t *types.Named) string {
 	full := strings.ReplaceAll(types.TypeString(t, nil), ", ", ",")
+	full = aliases.ReplaceAllStringFunc(full, meanings.Replace)
+	if t.Obj().Type() == t { // Not an instance.
+		full = strings.Split(full, "[")[0]
+	}
 	key := fmt.Sprint(full, t.Obj().Pos())
 	if numbers[key] != 0 {
 		return fmt.Sprint("#", numbers[key])

@@ -15,7 +15,7 @@
 namespace assay {
 namespace {
 
-constexpr size_t batch_size = 128, max_suggestions = 8;
+constexpr size_t max_suggestions = 8;
 constexpr uint32_t boundary_runs = 64;
 
 [[noreturn]] void refuse_function(const std::string& name, const godump::PackageFacts& facts,
@@ -58,6 +58,7 @@ void validate_on(const GoToolchain& go, const GoArch& arch, const GoValidation& 
   const godump::DumpValidation validation{
       options.limits, [](const Function& f, std::vector<Run>& runs) { add_boundary_runs(f, 0, boundary_runs, runs); }};
 
+  const size_t batch_size = go.release() >= 18 ? 128 : 1;  // Older ones dump only one function as it is built.
   std::vector<std::vector<StepRecord>> results(functions.size());
   for (size_t first = 0; first < functions.size(); first += batch_size) {
     const size_t count = std::min(batch_size, functions.size() - first);
@@ -66,12 +67,16 @@ void validate_on(const GoToolchain& go, const GoArch& arch, const GoValidation& 
     const auto take_turns = [&](unsigned thread) {
       for (size_t i = next++; i < first + count; i = next++) {
         if (thread == 0 && options.progress) options.progress(i, functions.size());
-        results[i] = validate_dumps(target, dumps.facts(), functions[i], dumps.read(functions[i]), validation);
+        const bool is_wrapped = std::ranges::count(dumps.facts().wrapped, functions[i]) != 0;
+        if (!is_wrapped)
+          results[i] = validate_dumps(target, dumps.facts(), functions[i], dumps.read(functions[i]), validation);
         if (!results[i].empty()) continue;
         results[i].push_back({.function = functions[i],
                               .target = std::string(arch.name),
                               .verdict = StepVerdict::Unsupported,
-                              .reason = "the compiler dumps no function whose name has a comma or is very long"});
+                              .reason = is_wrapped
+                                            ? "the dumps of its ABI wrapper overwrite its own"
+                                            : "the compiler dumps no function whose name has a comma or is very long"});
       }
     };
     run_threads(std::min<size_t>(options.jobs, count), take_turns, [&] { next = first + count; });

@@ -70,8 +70,8 @@ std::string GoPassDumps::describe_package() {
 }
 
 std::string GoPassDumps::compile(const std::string& folder, const GoFlags& flags) const {
-  std::vector<std::string> words{go_.tools_ + "/compile", "-importcfg", folder_.path() + "/importcfg",
-                                 "-dwarf=false",          "-o",         folder_.path() + "/package.o"};
+  std::vector<std::string> words{go_.tools_ + "/compile", "-importcfg", folder_.path() + "/importcfg", "-o",
+                                 folder_.path() + "/package.o"};
   for (const std::vector<std::string>* more : {&flags_, &flags, &files_})
     words.insert(words.end(), more->begin(), more->end());
   CommandResult result =
@@ -89,8 +89,7 @@ void GoPassDumps::dump(std::span<const std::string> functions) {
   fs::create_directory(folder, error);
   GoFlags flags;
   for (const std::string& name : functions) {
-    if (name.find(',') == std::string::npos)
-      flags.push_back(fmt::format("-d=ssa/build/dump={0},ssa/all/dump={0}", name));
+    if (name.find(',') == std::string::npos) flags.push_back("-d=ssa/all/dump=" + name);
   }
   compile(folder, flags);
   dump_files_.clear();

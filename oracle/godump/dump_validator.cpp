@@ -48,9 +48,9 @@ std::string replaced_callee(const Dump& before, const Dump& after) {
   return found;
 }
 
-bool mentions(const Dump& dump, std::string_view name) {
+bool calls(const Dump& dump, std::string_view name) {
   bool found = false;
-  dump.for_each_value([&](const DumpValue& v) { found |= v.symbol == name || callee_name(v) == name; });
+  dump.for_each_value([&](const DumpValue& v) { found |= callee_name(v) == name; });
   return found;
 }
 
@@ -160,8 +160,9 @@ class FunctionValidator {
     const Dump &earlier = dumps_[number - 1], &later = dumps_[number];
     const std::string& pass = texts_[number].pass;
     const bool is_changed = !is_same_code(earlier, later, stage_of(number) == Stage::Scheduled);
-    // After these two, the same text promises more.
-    if (!is_changed && pass != "schedule" && pass != "flagalloc") return {StepVerdict::Proved, false};
+    // After these three, the same text promises more.
+    if (!is_changed && pass != "writebarrier" && pass != "schedule" && pass != "flagalloc")
+      return {StepVerdict::Proved, false};
     Judgement judgement;
     try {
       judgement = compare(number);
@@ -174,14 +175,14 @@ class FunctionValidator {
 
   Judgement compare(size_t number) {
     if (!validator_) throw Unmodelled{no_scope_};
+    const bool adds_barriers = texts_[number].pass == "writebarrier";
     translate(number - 1, {.assumes_facts = true}, before_);
-    translate(number, {}, after_);
+    translate(number, {.needs_pointer_maps = adds_barriers}, after_);
     if (texts_[number].pass == "late nilcheck") make_faults_explicit(before_, after_, go_);
 
-    constexpr std::string_view flag = "runtime.writeBarrier";
-    Step step{before_, after_, texts_[number].pass == "writebarrier" && mentions(dumps_[number], flag)};
+    Step step{before_, after_, adds_barriers};
     for (const auto& [name, pointers] : barrier_callees) {
-      if (step.adds_barriers && mentions(dumps_[number], name))
+      if (step.adds_barriers && calls(dumps_[number], name))
         throw Unmodelled{fmt::format("a barrier that calls {}", name)};
     }
     const std::string liberty = liberty_taken(number);

@@ -42,13 +42,17 @@ Type GoTypes::read(std::string_view text, unsigned pointers) {
   }
 }
 
+Type GoTypes::read_or(std::string_view text, Type otherwise, unsigned pointers) {
+  try {
+    return read(text, pointers);
+  } catch (const Unmodelled&) {
+    return otherwise;
+  }
+}
+
 // Void if it is not known.
 Type GoTypes::read_element(std::string_view text, unsigned pointers) {
-  try {
-    return pointers < max_pointers ? read(text, pointers + 1) : types::void_;
-  } catch (const Unmodelled&) {
-    return types::void_;
-  }
+  return pointers < max_pointers ? read_or(text, types::void_, pointers + 1) : types::void_;
 }
 
 Type GoTypes::read_new(std::string_view text, unsigned pointers) {
@@ -96,7 +100,9 @@ Type GoTypes::read_struct(std::string_view text, unsigned pointers) {
 }
 
 Type GoTypes::read_named(std::string_view name, unsigned pointers) {
-  const auto found = facts_.type_names.find(name.substr(0, name.find("·")));  // A local type may be numbered.
+  auto found = facts_.type_names.find(name.substr(0, name.find("·")));  // A local type may be numbered.
+  // The layout of many a generic type does not depend on its arguments.
+  if (found == facts_.type_names.end()) found = facts_.type_names.find(name.substr(0, name.find('[')));
   if (found == facts_.type_names.end()) throw Unmodelled{fmt::format("the type {}, whose layout is not known", name)};
   const Type type = read(found->second[0], pointers);
   for (const std::string& namesake : found->second) {
@@ -131,6 +137,9 @@ void GoTypes::read_signature(std::string_view text, std::vector<Type>& parameter
   add(skip_prefix(text, "(") ? take_list(text) : text, results);
 }
 
-bool GoTypes::is_kept_in_values(Type type) const { return type->fits_ssa && type->size(word_size_) <= 4 * word_size_; }
+bool GoTypes::is_kept_in_values(std::string_view text) {
+  const Type type = read_or(text, nullptr, 0);
+  return type != nullptr && type->fits_ssa && type->size(word_size_) <= 4 * word_size_;
+}
 
 }  // namespace assay::godump

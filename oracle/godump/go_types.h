@@ -19,11 +19,14 @@ class GoTypes {
   // `func(a, b) (c, d)` or `method(r) func(a) c`. The receiver is the first parameter.
   void read_signature(std::string_view text, std::vector<Type>& parameters, std::vector<Type>& results);
 
-  // Whether Go keeps a variable of the type in values, as long as its address is not taken.
-  bool is_kept_in_values(Type type) const;
+  Type read_or_byte(std::string_view text) { return read_or(text, types::uint8, 0); }  // uint8, if it is not known.
+
+  // Whether Go keeps a variable of the type in values, as long as its address is not taken. False if unknown.
+  bool is_kept_in_values(std::string_view text);
 
  private:
   Type read(std::string_view text, unsigned pointers);
+  Type read_or(std::string_view text, Type otherwise, unsigned pointers);
   Type read_new(std::string_view text, unsigned pointers);
   Type read_element(std::string_view text, unsigned pointers);
   Type read_struct(std::string_view fields, unsigned pointers);

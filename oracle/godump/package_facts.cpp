@@ -82,7 +82,7 @@ void PackageFacts::read_listing(std::string_view text) {
       variables = nullptr;
     } else if (skip_prefix(line, "after walk ")) {
       const std::string name(line.substr(0, line.find(" [0x")));
-      if (!variables_of.contains(name)) compiled.push_back(name);
+      (variables_of.contains(name) ? wrapped : compiled).push_back(name);
       variables = &variables_of[name];
     } else if (line.starts_with(".  ") || line.starts_with(". ")) {
       const std::optional<Declared> variable = variables != nullptr ? variable_in(line, package) : std::nullopt;

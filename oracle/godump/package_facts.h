@@ -43,6 +43,7 @@ struct PackageFacts {
   ByName<Declaration> declarations;
   std::vector<std::string> compiled;           // The functions, in order.
   ByName<std::vector<Declared>> variables_of;  // By function, with those of inlined calls.
+  std::vector<std::string> wrapped;            // Those that have a namesake, for callers in assembly.
   ByName<Data> data;
 };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "oracle/godump/brackets.h"
+#include "oracle/godump/namesakes.h"
 #include "oracle/interp/leaves.h"
 
 namespace assay::godump {
@@ -47,10 +48,19 @@ bool is_allocator(std::string_view callee) {
          callee.starts_with("runtime.mallocgcTiny");
 }
 
-Scope::Scope(const GoTarget& go_target, const PackageFacts& facts, const std::string& name, std::span<const Dump> dumps)
+Scope::Scope(const GoTarget& go_target, const PackageFacts& facts, const std::string& name, std::span<Dump> dumps)
     : go(go_target), types(facts, module.types, go.target.machine.word_size), facts_(facts) {
   if (const auto found = facts.variables_of.find(name); found != facts.variables_of.end()) declared_ = found->second;
   declare(name, dumps[0].signature);
+  std::set<std::string> addressed;
+  dumps[0].for_each_value([&](const DumpValue& v) {
+    if (v.op == "LocalAddr") addressed.insert(v.symbol);
+  });
+  for (const std::string& variable : addressed) {
+    const std::vector<PackageFacts::Declared> namesakes = namesakes_in_memory(variable);
+    if (namesakes.size() > 1 && std::ranges::none_of(namesakes, &PackageFacts::Declared::is_parameter))
+      separate_namesakes(namesakes, dumps);
+  }
   for (const Dump& dump : dumps) note_names(dump);
 }
 
@@ -117,36 +127,39 @@ bool Scope::is_declared_twice(std::string_view name) const {
   return std::ranges::count(declared_, name, &PackageFacts::Declared::name) > 1;
 }
 
-// A dump names a variable and says no more, so two of one name in memory cannot be told apart.
-void Scope::check_name_is_plain(std::string_view name, bool is_on_stack) {
-  const auto is_in_memory = [&](const PackageFacts::Declared& variable) {
-    if (variable.name != name) return false;
-    return variable.is_addressed || (variable.is_parameter && is_on_stack) ||
-           !types.is_kept_in_values(types.read(variable.type));
-  };
-  if (go.release <= 16 && is_declared_twice(name) && !is_on_stack) throw Unmodelled{"a local in memory, in Go 1.16"};
-  if (is_declared_twice(name) && std::ranges::count_if(declared_, is_in_memory) > 1) {
-    throw Unmodelled{fmt::format("two variables named {}, which a dump does not tell apart", name)};
+Scope::StackVariable Scope::in_signature(std::string_view name) const {
+  if (const std::optional<size_t> parameter = parameter_named(name)) {
+    return {signature().fields[*parameter].type, parameter, signature().parameter_offsets[*parameter]};
   }
+  const auto result = results_.find(name);
+  if (result == results_.end()) return {};
+  return {signature().results[result->second].type, std::nullopt, signature().result_offsets[result->second]};
+}
+
+std::vector<PackageFacts::Declared> Scope::namesakes_in_memory(std::string_view name) {
+  std::vector<PackageFacts::Declared> namesakes;
+  std::ranges::copy_if(declared_, std::back_inserter(namesakes), [&](const PackageFacts::Declared& variable) {
+    return variable.name == name && (variable.is_addressed || (variable.is_parameter && in_signature(name).offset) ||
+                                     !types.is_kept_in_values(variable.type));
+  });
+  return namesakes;
 }
 
 std::optional<Scope::StackVariable> Scope::variable(std::string_view name) {
-  StackVariable variable{.parameter = parameter_named(name)};
-  if (variable.parameter) {
-    variable.type = signature().fields[*variable.parameter].type;
-    variable.offset = signature().parameter_offsets[*variable.parameter];
-  } else if (const auto result = results_.find(name); result != results_.end()) {
-    variable.type = signature().results[result->second].type;
-    variable.offset = signature().result_offsets[result->second];
-  }
+  const StackVariable variable = in_signature(name);
   const auto local = is_local_.find(name);
+  if (namesakes_in_memory(name).size() > 1) {
+    throw Unmodelled{fmt::format("two variables named {}, which a dump does not tell apart", name)};
+  }
   if (variable.type == nullptr && (local == is_local_.end() || !local->second)) return std::nullopt;
-  check_name_is_plain(name, variable.offset.has_value());
+  if (go.release <= 16 && is_declared_twice(name) && !variable.offset)
+    throw Unmodelled{"a local in memory, in Go 1.16"};
   if (variable.offset || local == is_local_.end()) return variable;
   // What is in memory may be a namesake of a parameter that is not.
   const std::string_view pointer = pointers_.find(name)->second;
   if (!pointer.starts_with('*')) throw Unmodelled{fmt::format("the variable {}, whose type is not known", name)};
-  return StackVariable{types.read(pointer.substr(1))};
+  // With too small a size, less is proved and fewer runs are valid.
+  return StackVariable{types.read_or_byte(pointer.substr(1))};
 }
 
 // As well aligned as the linker leaves any symbol.

@@ -20,7 +20,8 @@ class Scope {
     std::optional<int64_t> offset;    // Among the caller's stack arguments, if it is passed there.
   };
 
-  Scope(const GoTarget& go_target, const PackageFacts& facts, const std::string& name, std::span<const Dump> dumps);
+  // Gives variables of one name others, in the dumps.
+  Scope(const GoTarget& go_target, const PackageFacts& facts, const std::string& name, std::span<Dump> dumps);
 
   const GoSignature& signature() const { return *static_cast<const GoSignature*>(function->type); }
   std::optional<size_t> parameter_named(std::string_view name) const;
@@ -46,7 +47,8 @@ class Scope {
   const GoSignature& make_signature(std::span<const Type> parameters, std::span<const Type> results,
                                     const Convention& convention);
   const Symbol* function_named(std::string name, const GoSignature& signature);
-  void check_name_is_plain(std::string_view name, bool is_on_stack);
+  StackVariable in_signature(std::string_view name) const;  // It has no type if it is not.
+  std::vector<PackageFacts::Declared> namesakes_in_memory(std::string_view name);
   Type bytes(int64_t size);
 
   const PackageFacts& facts_;

@@ -12,8 +12,6 @@
 namespace assay::godump {
 namespace {
 
-constexpr uint32_t label_step = 8 * Dump::label_limit;
-
 // They tell the compiler when a variable is live, and leave its bytes as they are.
 bool is_marker(std::string_view op) {
   return op == "VarDef" || op == "VarKill" || op == "VarLive" || op == "KeepAlive";
@@ -48,6 +46,8 @@ void Translation::translate(const Dump& dump) {
   }
   for (const DumpBlock& block : dump.blocks) end_block(block);
   check_order();
+  if (!options_.assumes_facts || options_.stage >= Stage::Lowered) return;
+  for (Block* block : f_.blocks) assume_arithmetic_avoids_nil(block);
 }
 
 void Translation::make_blocks(const Dump& dump) {
@@ -214,7 +214,10 @@ std::pair<const Symbol*, int64_t> Translation::address_of(const std::string& nam
 void Translation::give_aux(Value* v, const DumpValue& text, const Dialect::Found& found) {
   const OpInfo& info = go_.ops[found.op];
   v->aux_int = read_aux_number(text, found, go_);
-  if (info.aux == AuxKind::Type) v->aux = scope_.types.read(text.symbol);
+  if (info.aux == AuxKind::Type) {
+    const bool is_needed = options_.needs_pointer_maps || info.structure == Structure::Store;
+    v->aux = is_needed ? scope_.types.read(text.symbol) : scope_.types.read_or_byte(text.symbol);
+  }
   if (info.aux == AuxKind::String && text.symbol != "\"\"")
     v->aux = scope_.module.string_constant(unquoted(text.symbol));
   if (info.aux != AuxKind::Symbol || text.symbol.empty()) return;

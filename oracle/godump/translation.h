@@ -8,9 +8,10 @@ namespace assay::godump {
 
 struct TranslationOptions {
   Stage stage = Stage::Source;
-  bool assumes_facts = false;  // A run is invalid unless lengths, and what the runtime gives, are as Go promises.
+  bool assumes_facts = false;  // A run is invalid unless its lengths and pointers are as Go promises.
   // It is also invalid if it gets pointers from the runtime, for which the interpreter would make up impossible ones.
   bool screens_runs = false;
+  bool needs_pointer_maps = false;  // Otherwise what is zeroed or moved may be of an unknown type.
 };
 
 // Values keep their labels. It checks what the validator and the interpreter need in order not to fail themselves, and
@@ -21,6 +22,8 @@ class Translation {
   void translate(const Dump& dump);
 
  private:
+  static constexpr uint32_t label_step = 8 * Dump::label_limit;
+
   void make_blocks(const Dump& dump);
   void end_block(const DumpBlock& block);
   void check_order() const;
@@ -52,6 +55,7 @@ class Translation {
   void convert_barrier(Value* v, const DumpValue& text);
   void convert_allocation(Value* v, const DumpValue& text);
   void assume_lengths(Value* v);
+  void assume_arithmetic_avoids_nil(Block* block);
 
   Scope& scope_;
   const GoTarget& go_;

@@ -23,6 +23,29 @@ constexpr CallForm call_forms[] = {
     {"ClosureLECall", "ClosureCall", "CALLclosure", Op::ClosureLECall, Op::ClosureCall, 2},
 };
 
+// Whether the pointer is a variable's address, or is made by arithmetic. `phis` are those that lead to it.
+bool is_computed(const Value* pointer, std::vector<const Value*>& phis) {
+  switch (pointer->op) {
+    case Op::Copy:
+    case Op::Convert: return is_computed(pointer->arg(0), phis);
+    case Op::Phi:
+      if (std::ranges::count(phis, pointer) != 0) return true;
+      phis.push_back(pointer);
+      return phis.size() < 1000 &&
+             std::ranges::all_of(pointer->args(), [&](const Value* v) { return is_computed(v, phis); });
+    case Op::Addr:
+    case Op::LocalAddr:
+    case Op::AddPtr:
+    case Op::OffPtr:
+    case Op::SlicePtr:
+    case Op::Add32:
+    case Op::Add64:
+    case Op::Sub32:
+    case Op::Sub64: return true;
+    default: return false;
+  }
+}
+
 std::vector<Type> types_of(std::span<Value* const> values) {
   std::vector<Type> all;
   for (const Value* v : values) all.push_back(v->type);
@@ -195,6 +218,18 @@ void Translation::convert_allocation(Value* v, const DumpValue& text) {
     v->reset(Op::Zero, {add(Op::SelectN, pointer, {call}), memory});
     v->aux_int = size;
     v->aux = types::uint8;
+  }
+}
+
+// The rules of package unsafe keep a pointer in its object, and a slice's is taken only after a bounds check.
+void Translation::assume_arithmetic_avoids_nil(Block* block) {
+  block_ = block;
+  for (size_t i = 0, count = block->values.size(); i < count; ++i) {
+    Value* check = block->values[i];
+    std::vector<const Value*> phis;
+    if ((check->op != Op::NilCheck && check->op != Op::IsNonNil) || !is_computed(check->arg(0), phis)) continue;
+    next_label_ = check->label + label_step;
+    check->set_arg(0, add(op_named("AssumeNotNil"), check->arg(0)->type, {check->arg(0)}));
   }
 }
 
