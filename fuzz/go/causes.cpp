@@ -29,20 +29,24 @@ std::string match_without_widths(const Rule& rule) {
   return match;
 }
 
-// Expansions of one line, or rules that look for the same ops among the operands of different roots.
+// Whether they look for the same ops among the operands of different roots.
 bool are_siblings(const Rule& a, const Rule& b) {
   const auto operands = [](const Rule& rule) {
     const std::string match = match_without_widths(rule);
     return match.substr(std::min(match.find(' '), match.size()));
   };
-  return a.position.line == b.position.line ||
-         (operands(a) == operands(b) && operands(a).find('(') != std::string::npos);
+  return operands(a) == operands(b) && operands(a).find('(') != std::string::npos;
 }
 
 // Siblings that follow each other are written to one plan, and so are rules whose matches differ only in their widths.
 std::string cause_of_rule(const GoRule& wrong) {
-  const Rule* first = wrong.rule;
-  while (first != wrong.group->rules.data() && are_siblings(first[-1], *first)) --first;
+  const Rule* first = nullptr;  // Of the run so far. A line is known by its first expansion.
+  const Rule* previous = nullptr;
+  for (const Rule* rule = wrong.group->rules.data(); rule <= wrong.rule; ++rule) {
+    if (previous != nullptr && previous->position.line == rule->position.line) continue;
+    if (previous == nullptr || !are_siblings(*previous, *rule)) first = rule;
+    previous = rule;
+  }
   return fmt::format("go rule of {}: {}", std::filesystem::path(first->position.file).stem().string(),
                      match_without_widths(*first));
 }

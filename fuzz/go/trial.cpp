@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <set>
 
 #include "backend/ir/text.h"
 #include "fuzz/go/export.h"
@@ -100,24 +101,34 @@ class Session {
         linked_.insert(linked_.end(), group.begin(), group.end());
         return;
       }
-      const std::vector<std::string> lines = lines_of(result.output);
-      blame_by_position(lines, name + ".go:", group);
+      if (group.size() == 1) return fail(group[0], refusal(result));
+      // Only a trial that is refused alone is blamed: an assembler's error may come with another function's position.
+      for (const size_t number : named_in(result.output, name + ".go:", group)) {
+        if (is_done_) return;
+        const Module* module = trials_[number].specimen->module.get();
+        const CommandResult alone = GoBuild(platform_).compile(name, export_package({&module, 1}).text, flags);
+        if (!alone.succeeded) fail(number, refusal(alone));
+      }
       if (drop_failed(group)) continue;
-      if (group.size() == 1) return fail(group[0], {Kind::Crash, 0, message_at(lines, "the compiler does not finish")});
       const auto middle = group.begin() + std::ssize(group) / 2;
       compile(build, {group.begin(), middle}, flags);
       group.erase(group.begin(), middle);
     }
   }
 
-  void blame_by_position(std::span<const std::string> lines, const std::string& file, const Numbers& group) {
-    for (size_t i = 0; i < lines.size(); ++i) {
-      const size_t at = lines[i].find(file);
+  static GoFailure refusal(const CommandResult& result) {
+    return {Kind::Crash, 0, message_at(lines_of(result.output), "the compiler does not finish")};
+  }
+
+  // The trials that have a position among the compiler's errors.
+  std::set<size_t> named_in(const std::string& errors, const std::string& file, const Numbers& group) const {
+    std::set<size_t> named;
+    for (size_t at = errors.find(file); at != std::string::npos; at = errors.find(file, at + 1)) {
       size_t line = 0;
-      if (at == std::string::npos) continue;
-      std::from_chars(lines[i].data() + at + file.size(), lines[i].data() + lines[i].size(), line);
-      blame_line(package_, group, line, {Kind::Crash, 0, message_at(lines.subspan(i), "")});
+      std::from_chars(errors.data() + at + file.size(), errors.data() + errors.size(), line);
+      if (const std::optional<size_t> number = trial_at(package_, group, line)) named.insert(*number);
     }
+    return named;
   }
 
   // The linker starts a line with the function that it cannot link: "p0.f7_3: ...".
@@ -128,15 +139,15 @@ class Session {
         const std::string function = lines[i].substr(name.size() + 1, lines[i].find(':') - name.size() - 1);
         const std::string_view before =
             std::string_view(package.text).substr(0, package.text.find("\nfunc " + function + "("));
-        blame_line(package, group, 1 + std::ranges::count(before, '\n'),
-                   {Kind::Crash, 0, message_at(lines.subspan(i), ""), true});
+        const std::optional<size_t> number = trial_at(package, group, 1 + std::ranges::count(before, '\n'));
+        if (number && !failures_[*number]) fail(*number, {Kind::Crash, 0, message_at(lines.subspan(i), ""), true});
       }
     }
   }
 
-  void blame_line(const GoPackage& package, const Numbers& group, size_t line, GoFailure failure) {
+  static std::optional<size_t> trial_at(const GoPackage& package, const Numbers& group, size_t line) {
     const size_t after = std::ranges::upper_bound(package.first_lines, line) - package.first_lines.begin();
-    if (after != 0 && after <= group.size() && !failures_[group[after - 1]]) fail(group[after - 1], std::move(failure));
+    return after != 0 && after <= group.size() ? std::optional(group[after - 1]) : std::nullopt;
   }
 
   bool drop_failed(Numbers& numbers) const {
