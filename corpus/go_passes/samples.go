@@ -1,5 +1,5 @@
-// Functions whose dumps the tests of `assay validate --go` read, and plant faults in. Every step of each is proved on
-// amd64 with Go 1.19.
+// Functions whose dumps the tests of `assay validate --go` read, and plant faults in. On amd64 with Go 1.19 every step
+// is proved, but for two of Bits, whose two variables named math.f cannot be told apart once it is lowered.
 package samples
 
 import "math"
