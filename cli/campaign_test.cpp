@@ -121,6 +121,23 @@ TEST_F(Campaigns, AFolderOfBareCasesOpens) {
   EXPECT_EQ(report_of("assay report assay-out --rules wrong.rules", 1)["findings"][0]["rule"]["file"], "wrong.rules");
 }
 
+// corpus/format1 is as the first release of that format wrote it, but for a shorter list of rules. It never changes.
+TEST_F(Campaigns, FormatOneOpensWhole) {
+  const Json report = report_of("cp -r corpus/format1/folder d; assay report d --rule-counts", 1);
+  EXPECT_EQ(report["functions"], 3);
+  EXPECT_EQ(report["runs"]["compared"], 24);
+  EXPECT_EQ(report["validation"]["counts"]["proved"], 41);
+  EXPECT_EQ(report["rules"][1]["fired"], 2);
+  ASSERT_EQ(report["findings"].size(), 1U);
+  EXPECT_EQ(report["findings"][0]["rule"]["rule"], "(Neg8 x) => x");
+  EXPECT_EQ(report["findings"][0]["origin"], "seed 1, program 2");
+
+  const Json resumed = report_of("assay fuzz --count 5 --out d --baseline corpus/format1/baseline.json", 0);
+  EXPECT_EQ(resumed["targets"], Json({{"mips", 5}}));
+  EXPECT_EQ(resumed["findings"][0]["status"], "known");
+  EXPECT_EQ(shell("ls d/campaigns | wc -l").out, "1\n");
+}
+
 TEST_F(Campaigns, BadFoldersAreRefused) {
   shell("assay fuzz --count 1 --targets amd64 --out d; mkdir empty");
   expect_refusal("assay report missing", "missing: there is no such folder");
