@@ -89,8 +89,10 @@ void BodyBuilder::hazard_statement() {
     case CheckAndAccess: {
       Value* risky = risky_pointer();
       Value* checked = add(Op::NilCheck, risky->type, {risky, memory()});
-      intrude(hazard);
-      sink(load(checked));
+      // An access may also rely on the check without using its result, and then nothing need come between them.
+      const bool is_tied = random_.one_in(2);
+      if (is_tied || random_.one_in(2)) intrude(hazard);
+      sink(load(is_tied ? checked : risky));
       break;
     }
     case CompareAndBranch: {
