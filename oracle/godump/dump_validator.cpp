@@ -19,6 +19,9 @@
 namespace assay::godump {
 namespace {
 
+// A real function may have enough paths to ask for thousands of slow lemmas. This allows an attempt about eighty.
+constexpr uint32_t study_work = 50'000;
+
 size_t count_fused(const Function& f, const Meanings& meanings) {
   size_t count = 0;
   f.for_each_value([&](const Value* v) {
@@ -71,7 +74,9 @@ class FunctionValidator {
     try {
       if (!unreadable_[0].empty()) throw Unmodelled{unreadable_[0]};
       scope_.emplace(go, facts, name, dumps_);
-      validator_.emplace(platform(), options.limits);
+      ValidationLimits limits = options.limits;
+      limits.study_work = study_work;
+      validator_.emplace(platform(), limits);
       Function& built = scope_->module.define(scope_->function, scope_->parameter_names);
       translate(0, {.assumes_facts = true, .screens_runs = true}, built);
       can_replay_ = true;

@@ -47,6 +47,7 @@ struct ValidationLimits {
   uint32_t search_effort = 2'000'000;  // Likewise, for a counterexample.
   uint32_t open_lemmas = 3;            // An attempt ends when the solver has given up on this many.
   uint64_t work = 4'000'000;           // Terms visited in one attempt.
+  uint32_t study_work = 0;             // What each lemma that needs more than a glance counts as.
 
   void multiply(uint32_t factor) {
     solver_effort *= factor;

@@ -175,6 +175,7 @@ bool Judge::by_cases(Term after, Term before, Paths paths, Effort effort) {
 
 bool Judge::study(const Lemma& lemma) {
   if (studies_left_ == 0) throw GiveUp{"the solver's limit was reached"};
+  graph_.spend(study_work);
   const Status status = book_.study(lemma);
   studies_left_ -= status == Status::Open;
   return status == Status::True;

@@ -49,6 +49,7 @@ class Judge {
   bool refines(Term after, Term before, Paths paths, Effort effort);
   bool same_memory(Term after, Term before, const Window& window, Paths paths, Effort effort);
 
+  uint32_t study_work = 0;
   Doubt doubt;  // Of the latest claim that failed.
 
  private:

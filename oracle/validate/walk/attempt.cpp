@@ -12,6 +12,7 @@ Attempt::Attempt(Setting& step_setting, const Strategy& chosen, Guesses& wrong)
       judge(graph, guards, memories, samples, setting.book, setting.limits.open_lemmas),
       frame(graph, setting.platform, setting.before, setting.after, setting.escaped),
       closure(graph.fresh(graph.word_bits)) {
+  judge.study_work = setting.limits.study_work;
   const unsigned word_size = graph.machine.word_size;
   graph.multiplies_by_halves = word_size == 4 && !setting.after.has_wide_integers;
   for (const Field& parameter : setting.step.before.signature()->fields) {
