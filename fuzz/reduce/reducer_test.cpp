@@ -96,6 +96,27 @@ run f(37)
 )");
 }
 
+TEST(Reducer, PutsAFieldInThePlaceOfItsStruct) {
+  const std::string text = R"(
+type Pair struct { a int32; b int64 }
+var pair Pair = Pair{1, 2}
+func f() int64
+  b1:
+    v1 = InitMem <mem>
+    v2 = SB <uintptr>
+    v3 = Addr <*Pair> {pair} v2
+    v4 = FieldPtr <*int64> [1] {Pair} v3
+    v5 = Load <int64> v4 v1
+    v6 = MakeResult <int64,mem> v5 v1
+    Ret v6
+run f()
+)";
+  const std::string result = reduce(text, find_target("amd64"), [](const Module&, const std::string& candidate) {
+    return TestAnswer{has(candidate, "= Load <int64>") && has(candidate, "= Addr") && has(candidate, "run ")};
+  });
+  EXPECT_TRUE(has(result, "var g int64") && !has(result, "struct")) << result;
+}
+
 TEST(Reducer, GivesUpWithinItsEffort) {
   const std::string text = generate(0, 3000);
   const uint64_t limit = max_effort(count_values(*parse_module({"large", text})));
