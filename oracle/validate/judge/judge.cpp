@@ -17,6 +17,16 @@ constexpr Reach near_reaches[] = {{1, 0}, {3, 0}, {3, 1, 1}};
 constexpr Reach far_reaches[] = {{12, 0}, {12, 2, 2}, {4, 1}, {8, 3}};
 constexpr Reach path_reaches[] = {{1, 0}, {12, 0}, {2, 1}, {3, 2}, {5, 4}, {9, 8}, {40, 40}};
 constexpr unsigned max_conflicts = 24;
+constexpr uint64_t work_of_a_vain_study = 100'000;
+
+// A lemma that stays open may have filled a diagram. That counts even if the book remembers it, so that what the book
+// remembers changes no verdict.
+Status glance_at(LemmaBook& book, Graph& graph, const Lemma& lemma) {
+  constexpr uint64_t work_of_a_diagram = 2000;
+  const Status status = book.glance_at(lemma);
+  if (status == Status::Open) graph.spend(work_of_a_diagram);
+  return status;
+}
 
 bool makes_nan(TermKind kind) { return kind >= FloatAdd && kind <= FloatToFloat; }
 
@@ -178,6 +188,7 @@ bool Judge::study(const Lemma& lemma) {
   graph_.spend(study_work);
   const Status status = book_.study(lemma);
   studies_left_ -= status == Status::Open;
+  if (status == Status::False) graph_.spend(work_of_a_vain_study);
   return status == Status::True;
 }
 
@@ -185,7 +196,7 @@ bool Judge::alone(const Goal& goal, std::span<const Reach> reaches, std::vector<
   for (const Reach reach : reaches) {
     cone_.cut(std::array{goal.after, goal.before}, reach);
     Lemma lemma = cone_.lemma(3, goal.form);
-    const Status status = book_.glance_at(lemma);
+    const Status status = glance_at(book_, graph_, lemma);
     if (status == Status::True) return true;
     if (status == Status::Open && (open.empty() || open.back().nodes != lemma.nodes)) open.push_back(std::move(lemma));
   }
@@ -246,7 +257,7 @@ bool Judge::on_each_path(const Goal& goal, Paths paths, Effort effort) {
 RootSet Judge::shrink(RootSet group, RootSet goal_roots, Lemma::Form form) {
   for (RootSet rest = group & ~goal_roots; rest != 0; rest &= rest - 1) {
     const RootSet fewer = group & ~(rest & -rest);
-    if (fewer != 0 && book_.glance_at(cone_.lemma(fewer, form)) == Status::True) group = fewer;
+    if (fewer != 0 && glance_at(book_, graph_, cone_.lemma(fewer, form)) == Status::True) group = fewer;
   }
   return group;
 }
@@ -276,7 +287,7 @@ std::optional<std::pair<Judge::Cube, bool>> Judge::find_conflict(const Goal& goa
       if (!has_goal && is_met_by_a_sample(group)) continue;
       const Lemma::Form form = has_goal ? goal.form : Lemma::Form::Conjuncts;
       Lemma lemma = cone_.lemma(group, form);
-      const Status status = book_.glance_at(lemma);
+      const Status status = glance_at(book_, graph_, lemma);
       if (status == Status::True) return conflict(shrinks ? shrink(group, goal_roots, form) : group);
       const auto is_same = [&](const auto& earlier) { return earlier.first.nodes == lemma.nodes; };
       if (status == Status::Open && std::ranges::none_of(open, is_same)) open.emplace_back(std::move(lemma), group);
