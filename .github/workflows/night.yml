@@ -12,7 +12,7 @@ jobs:
     container: debian:12
     steps:
       - uses: actions/checkout@v4
-      - run: ci/setup --jobs && cpack --config build/CPackConfig.cmake -B package
+      - run: ci/setup --jobs && cmake --build build --target engines && cpack --config build/CPackConfig.cmake -B package
       - uses: actions/upload-artifact@v4
         with:
           name: package
