@@ -117,6 +117,29 @@ run f()
   EXPECT_TRUE(has(result, "var g int64") && !has(result, "struct")) << result;
 }
 
+TEST(Reducer, ShortensAddressesThatLeadThroughAnUnwrappedType) {
+  const std::string text = R"(
+type Pair struct { a [2]int32; b int64 }
+var rows [2]Pair
+func f(p *int32) int32
+  b1:
+    v1 = InitMem <mem>
+    v2 = SB <uintptr>
+    v3 = Addr <*[2]Pair> {rows} v2
+    v4 = Arg <*int32> {p}
+    v5 = Load <int32> v4 v1
+    v6 = Store <mem> {int32} v4 v5 v1
+    v7 = Zero <mem> [32] {[2]Pair} v3 v6
+    v8 = MakeResult <int32,mem> v5 v7
+    Ret v8
+run f(&rows[1].a[1])
+)";
+  const std::string result = reduce(text, find_target("amd64"), [](const Module&, const std::string& candidate) {
+    return TestAnswer{has(candidate, "= Load <int32>") && has(candidate, "= Zero") && has(candidate, "run f(&")};
+  });
+  EXPECT_TRUE(has(result, "run f(&g") && !has(result, "struct")) << result;
+}
+
 TEST(Reducer, GivesUpWithinItsEffort) {
   const std::string text = generate(0, 3000);
   const uint64_t limit = max_effort(count_values(*parse_module({"large", text})));

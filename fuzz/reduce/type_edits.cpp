@@ -9,12 +9,15 @@ class Unwrapping {
   Unwrapping(CaseDraft& draft, Type whole, size_t part) : draft_(draft), whole_(whole), part_(part) {}
 
   void apply() {
+    // Literals are read by the types as they were.
     for (Run& run : draft_.module().runs) {
       for (size_t i = 0; i < run.arguments.size(); ++i) unwrap(run.arguments[i], run.function->type->fields[i].type);
+      for (size_t i = 0; run.results && i < run.results->size(); ++i)
+        unwrap((*run.results)[i], run.function->type->results[i].type);
     }
+    for (const Symbol* symbol : draft_.module().symbols()) unwrap(CaseDraft::edit(symbol).initial, symbol->type);
     for (Value* v : draft_.values()) unwrap(v);
     for (const Symbol* symbol : draft_.module().symbols()) {
-      unwrap(CaseDraft::edit(symbol).initial, symbol->type);
       CaseDraft::edit(symbol).type = unwrap(symbol->type);
       for (size_t i = 0; symbol->body != nullptr && i < symbol->body->stack_symbol_count(); ++i) {
         Symbol& local = CaseDraft::edit(symbol->body->stack_symbol(i));
@@ -45,14 +48,31 @@ class Unwrapping {
   }
 
   void unwrap(Literal& literal, Type type) {
+    shorten_addresses(literal);
+    keep_part(literal, type);
+  }
+
+  void keep_part(Literal& literal, Type type) const {
     if (type == whole_) {
       literal = literal.kind == Literal::Kind::Composite && part_ < literal.items.size() ? Literal(literal.items[part_])
                                                                                          : Literal();
-    } else if (literal.kind == Literal::Kind::Address) {
-      if (literal.global->type == whole_ && !literal.items.empty()) literal.items.erase(literal.items.begin());
-    } else if (type->element != nullptr) {
-      for (Literal& item : literal.items) unwrap(item, type->element);
+    } else if (literal.kind != Literal::Kind::Address && type->element != nullptr) {
+      for (Literal& item : literal.items) keep_part(item, type->element);
     }
+  }
+
+  // An address loses its step into the whole, and all further steps if that was to another field.
+  void shorten_addresses(Literal& literal) const {
+    std::vector<Literal>& items = literal.items;
+    if (literal.kind != Literal::Kind::Address) {
+      for (Literal& item : items) shorten_addresses(item);
+      return;
+    }
+    auto step = items.begin();
+    Type type = literal.global->type;
+    for (; step != items.end() && type != whole_ && type->is(TypeKind::Array); ++step) type = type->element;
+    if (step == items.end() || type != whole_) return;
+    items.erase(step, whole_->is(TypeKind::Array) || step->bits == part_ ? step + 1 : items.end());
   }
 
   void unwrap(Value* v) {
