@@ -10,8 +10,12 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER "")
 endif()
 
+# A project that includes this one may have a compiler with other warnings, which must not stop its build.
 # The evaluator's floats are the reference for every target, so the host may not fuse a multiply and an add.
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -Wno-missing-field-initializers -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-maybe-uninitialized)  # Its optimiser gives false ones for std::optional.
+endif()
 set(assay_coverage_flag -fsanitize-coverage=inline-8bit-counters,pc-table)  # For libFuzzer and AFL++.
 if(ASSAY_SANITIZE)
   string(APPEND CMAKE_CXX_FLAGS " -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
