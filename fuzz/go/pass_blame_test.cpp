@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "fuzz/gen/generator.h"
+#include "fuzz/go/pass_blame.h"
 #include "fuzz/go/pass_dumps.h"
 
 namespace assay {
@@ -104,6 +105,14 @@ TEST(GoPassFaults, ARegisterThatTheOpCannotTake) {
 TEST(GoPassFaults, AMissingBarrierIsNotProved) {
   expect(with_fault("Link", "writebarrier", "WB <mem> \\{runtime.gcWriteBarrier\\}", "Store <mem> {*Node}"), Unknown,
          "is logged");
+}
+
+TEST(GoPassBlame, NamesAPassThatCannotBeTurnedOff) {
+  const GoToolchain go("/usr/lib/go-1.19");
+  const GoPlatform platform(go, go_arches()[0]);
+  const std::string program = "package p\nfunc F(lo, hi uint64, n uint) uint64 { return lo>>(n&63) | hi<<(-n&63) }\n";
+  EXPECT_EQ(blame_go_pass(platform, program, {}), "lower");
+  EXPECT_EQ(blame_go_pass(platform, "package p\nfunc F(x int) int { return 3 * x }\n", {}), "");
 }
 
 TEST(GoPassFaults, WhatHasNoModelIsNamed) {
