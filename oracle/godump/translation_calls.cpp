@@ -224,8 +224,7 @@ void Translation::convert_allocation(Value* v, const DumpValue& text) {
 // The rules of package unsafe keep a pointer in its object, and a slice's is taken only after a bounds check.
 void Translation::assume_arithmetic_avoids_nil(Block* block) {
   block_ = block;
-  for (size_t i = 0, count = block->values.size(); i < count; ++i) {
-    Value* check = block->values[i];
+  for (Value* check : std::vector(block->values.begin(), block->values.end())) {
     std::vector<const Value*> phis;
     if ((check->op != Op::NilCheck && check->op != Op::IsNonNil) || !is_computed(check->arg(0), phis)) continue;
     next_label_ = check->label + label_step;
