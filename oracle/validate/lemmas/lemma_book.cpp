@@ -107,7 +107,8 @@ LemmaBook::Entry& LemmaBook::entry_for(const Lemma& lemma) {
   }
   ++counts.asked;
   if (const auto known = entries_.find(key_); known != entries_.end()) return known->second;
-  if ((key_bytes_ += key_.size()) > max_key_bytes) {
+  key_bytes_ += key_.size();
+  if (key_bytes_ > max_key_bytes) {
     entries_.clear();
     key_bytes_ = 0;
   }
