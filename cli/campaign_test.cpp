@@ -123,7 +123,7 @@ TEST_F(Campaigns, AFolderOfBareCasesOpens) {
 
 // corpus/format1 is as the first release of that format wrote it, but for a shorter list of rules. It never changes.
 TEST_F(Campaigns, FormatOneOpensWhole) {
-  const Json report = report_of("cp -r corpus/format1/folder d; assay report d --rule-counts", 1);
+  const Json report = report_of("rm wrong.rules; cp -r corpus/format1/folder d; assay report d --rule-counts", 1);
   EXPECT_EQ(report["functions"], 3);
   EXPECT_EQ(report["runs"]["compared"], 24);
   EXPECT_EQ(report["validation"]["counts"]["proved"], 41);

@@ -2,6 +2,7 @@
 #include "fuzz/campaign/validation_sample.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "fuzz/campaign/file_validation.h"
 #include "fuzz/gen/random.h"
@@ -9,18 +10,22 @@
 namespace assay {
 namespace {
 
-constexpr uint32_t usual_one_in = 300;     // About a fifth of a campaign's time.
 constexpr uint32_t max_usual_size = 1000;  // A larger function can hold up its batch for many seconds.
 
 // A campaign does better to go on to another function than to wait for a hard proof.
 constexpr ValidationLimits limits{
     .solver_effort = 100'000, .search_effort = 1'000'000, .open_lemmas = 2, .work = 1'000'000};
 
+// About a fifth of a campaign's time. The time of a proof grows faster with the size than that of a check.
+uint32_t usual_one_in(uint32_t size) {
+  const double ratio = std::max(1.0, size / 100.0);
+  return size > max_usual_size ? 0 : static_cast<uint32_t>(300 * ratio * std::sqrt(ratio));
+}
+
 }  // namespace
 
 ValidationSample::ValidationSample(const FuzzSettings& settings, const Subjects& subjects)
-    : seed_(settings.seed),
-      one_in_(settings.validate_one_in.value_or(settings.size <= max_usual_size ? usual_one_in : 0)) {
+    : seed_(settings.seed), one_in_(settings.validate_one_in.value_or(usual_one_in(settings.size))) {
   for (const Subject& subject : subjects) subjects_.push_back(&subject);
   std::ranges::sort(subjects_, {}, [](const Subject* subject) { return subject->target.name(); });
 }
