@@ -1,10 +1,11 @@
 // Faults planted in the real dumps of Debian's Go 1.19: each must be laid at its pass's door.
+#include "fuzz/go/pass_blame.h"
+
 #include <gtest/gtest.h>
 
 #include <regex>
 
 #include "fuzz/gen/generator.h"
-#include "fuzz/go/pass_blame.h"
 #include "fuzz/go/pass_dumps.h"
 
 namespace assay {
