@@ -20,6 +20,7 @@ class Observer {
   }
 
   std::vector<uint64_t> numbers;
+  bool has_stray_string = false;
 
   void text(std::string_view bytes) {
     numbers.push_back(bytes.size());
@@ -50,7 +51,7 @@ class Observer {
       case TypeKind::Float: return numbers.push_back(is_nan(leaves[0], type->size.wide) ? ~uint64_t{0} : leaves[0]);
       case TypeKind::Pointer:
       case TypeKind::Func: return pointer(leaves[0]);
-      case TypeKind::String: return text(reader_.text_at(leaves[0], leaves[1]).value_or(""));
+      case TypeKind::String: return string(leaves[0], leaves[1]);
       case TypeKind::Slice:
         pointer(leaves[2] != 0 || leaves[0] == 0 ? leaves[0] : 1);
         numbers.insert(numbers.end(), {leaves[1], leaves[2]});
@@ -59,6 +60,12 @@ class Observer {
       case TypeKind::Array: return elements(type->element, leaves);
       default: return type->is_aggregate() ? values(type->fields, leaves) : numbers.push_back(leaves[0]);
     }
+  }
+
+  void string(uint64_t address, uint64_t length) {
+    const std::optional<std::string> bytes = reader_.text_at(address, length);
+    has_stray_string |= !bytes;
+    text(bytes.value_or(""));
   }
 
   // 0 for nil, the writable object's number and the offset in it, or 1 for anywhere else.
@@ -78,8 +85,8 @@ class Observer {
 
 }  // namespace
 
-std::string expected_go_line(const Invocation& invocation, size_t run_number, const Machine& machine,
-                             const Outcome& outcome) {
+std::optional<std::string> expected_go_line(const Invocation& invocation, size_t run_number, const Machine& machine,
+                                            const Outcome& outcome) {
   std::string line = fmt::format("{} #{}:", invocation.function->name, run_number);
   Observer observer(invocation, machine, outcome);
   if (outcome.ending == Ending::Panicked) {
@@ -95,6 +102,7 @@ std::string expected_go_line(const Invocation& invocation, size_t run_number, co
     observer.values(call.callee->type->fields, call.arguments);
   }
   observer.memory();
+  if (observer.has_stray_string) return std::nullopt;
   uint64_t checksum = 0;
   for (const uint64_t number : observer.numbers) checksum = (std::rotl(checksum, 23) + number + 1) * 0x9e3779b97f4a7c15;
   return fmt::format("{} | {:x}", line, checksum);

@@ -18,8 +18,9 @@ struct GoPackage {
 GoPackage export_package(std::span<const Module* const> modules);
 
 // The line, without its newline, that the program prints for the module's run of that number, given the
-// interpreter's finished outcome for a machine of the same word size and byte order.
-std::string expected_go_line(const Invocation& invocation, size_t run_number, const Machine& machine,
-                             const Outcome& outcome);
+// interpreter's finished outcome for a machine of the same word size and byte order. Nothing if the run shows a string
+// whose bytes are not there, which Go forbids.
+std::optional<std::string> expected_go_line(const Invocation& invocation, size_t run_number, const Machine& machine,
+                                            const Outcome& outcome);
 
 }  // namespace assay

@@ -249,5 +249,21 @@ run f(-3, 1)
   EXPECT_EQ(lines_from_interpreter(modules)[0], "f #0: c8 ff 8000000000000000 7ff0000000000000 ff | 0");
 }
 
+TEST(GoExport, AShiftedConstantKeepsItsType) {
+  Modules modules = parse(R"(
+func f(x uint16) int16
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <uint16> {x}
+    v3 = ConstW <int> [65536]
+    v4 = RshWx16 <int> v3 v2
+    v5 = TruncWto16 <int16> v4
+    v6 = MakeResult <int16,mem> v5 v1
+    Ret v6
+run f(4)
+)");
+  EXPECT_EQ(expect_agreement(modules), 1);
+}
+
 }  // namespace
 }  // namespace assay

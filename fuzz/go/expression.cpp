@@ -33,7 +33,8 @@ GoExpression go_binary(const GoExpression& left, std::string_view binary_operato
   };
   // A shift takes its type from the left operand alone.
   const bool is_shift = binary_operator == "<<" || binary_operator == ">>";
-  const std::string first = left.untyped.empty() || is_shift ? side(left, true) : left.untyped;
+  std::string first = left.untyped.empty() || is_shift ? side(left, true) : left.untyped;
+  if (is_shift && first == left.untyped) first = "int(" + first + ")";  // A bare number would take its context's.
   return {.text = fmt::format("{} {} {}", first, binary_operator,
                               right.untyped.empty() ? side(right, false) : right.untyped),
           .type = level == comparison_level ? types::bool_ : left.type,

@@ -220,12 +220,15 @@ Specimen SpecimenMaker::make(std::unique_ptr<Module> module, RunCounts* counts) 
     interpreter_.run(invocation_, outcome_, fuel);
     if (!may_fault_ && outcome_.ending == Ending::Panicked && outcome_.panic == PanicKind::Nil)
       outcome_.ending = Ending::Invalid;
+    std::optional<std::string> line;
+    if (outcome_.finished()) line = expected_go_line(invocation_, valid.size(), target_.machine, outcome_);
+    if (outcome_.finished() && !line) outcome_.ending = Ending::Invalid;
     ++(outcome_.finished()                  ? counts->compared
        : outcome_.ending == Ending::Invalid ? counts->invalid
                                             : counts->out_of_fuel);
     if (!outcome_.finished()) continue;
     counts->panicked += outcome_.ending == Ending::Panicked;
-    specimen.lines.push_back(expected_go_line(invocation_, valid.size(), target_.machine, outcome_));
+    specimen.lines.push_back(std::move(*line));
     // The harness takes time for each byte that it sets up and observes.
     specimen.most_fuel = std::max(specimen.most_fuel, outcome_.fuel_used + invocation_.memory.size());
     valid.push_back(run);

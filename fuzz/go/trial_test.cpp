@@ -107,6 +107,24 @@ TEST(GoTrials, ARunThatLeavesItsObjectIsNotTried) {
   EXPECT_EQ(runs_by_way_of(16), 0);
 }
 
+TEST(GoTrials, ARunThatShowsAStringWithoutItsBytesIsNotTried) {
+  SpecimenMaker maker(debian_go("amd64").target);
+  const Specimen specimen = maker.parse(R"(
+func f(p *uint8, n int) string
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <*uint8> {p}
+    v3 = Arg <int> {n}
+    v4 = StringMake <string> v2 v3
+    v5 = MakeResult <string,mem> v4 v1
+    Ret v5
+run f(nil, 1)
+run f(nil, 0)
+run f(new(65), 1)
+)");
+  EXPECT_EQ(specimen.lines.size(), 2);
+}
+
 TEST(GoTrials, ANilDereferenceOn386IsNoFinding) {
   const GoPlatform& platform = debian_go("386");
   const Specimen specimen = SpecimenMaker(platform).parse(R"(
