@@ -1,4 +1,5 @@
 # Four shards of a new seed each night, merged into one report. Findings that are in ci/known.json do not fail it.
+# Beside them, the longer tests against other releases of Go.
 name: night
 on:
   schedule:
@@ -61,3 +62,14 @@ jobs:
         with:
           name: report
           path: report
+  go:
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: ci/setup --jobs && ci/test-go-releases && ci/test-go-miscompiles && ci/test-go-validation
