@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "fuzz/gen/generator.h"
+#include "fuzz/go/debian_go_test.h"
 #include "fuzz/go/pass_dumps.h"
 
 namespace assay {
@@ -14,9 +15,9 @@ namespace {
 struct Compiled {
   Compiled() { dumps.dump(dumps.facts().compiled); }
 
-  GoToolchain go{"/usr/lib/go-1.19"};
-  godump::GoTarget target{go.goroot(), "AMD64", "amd64"};
-  GoPassDumps dumps{go, go_arches()[0], "corpus/go_passes/samples.go", {}};
+  const GoPlatform& go = debian_go("amd64");
+  godump::GoTarget target{go.toolchain.goroot(), "AMD64", "amd64"};
+  GoPassDumps dumps{go.toolchain, go.arch, "corpus/go_passes/samples.go", {}};
 };
 
 // The verdict on the pass, once the first match of the pattern in its dump has been replaced.
@@ -109,8 +110,7 @@ TEST(GoPassFaults, AMissingBarrierIsNotProved) {
 }
 
 TEST(GoPassBlame, NamesAPassThatCannotBeTurnedOff) {
-  const GoToolchain go("/usr/lib/go-1.19");
-  const GoPlatform platform(go, go_arches()[0]);
+  const GoPlatform& platform = debian_go("amd64");
   const std::string program = "package p\nfunc F(lo, hi uint64, n uint) uint64 { return lo>>(n&63) | hi<<(-n&63) }\n";
   EXPECT_EQ(blame_go_pass(platform, program, {}), "lower");
   EXPECT_EQ(blame_go_pass(platform, "package p\nfunc F(x int) int { return 3 * x }\n", {}), "");
