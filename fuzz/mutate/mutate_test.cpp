@@ -127,6 +127,28 @@ TEST(Mutants, ThoseThatTestingTellsApartAreRefuted) {
   EXPECT_GT(caught, 100);
 }
 
+// What lets the sample drop a mutant that is wrong only for a local at another base.
+TEST(Mutants, TheBuiltInRulesKeepLocalsAtTheStackPointer) {
+  Prover prover({});
+  size_t proved = 0;
+  for (const RuleGroup& group : builtin_groups(nullptr, {})) {
+    const OpTable& ops = group.theory->ops;
+    Conventions conventions = group.theory->conventions;
+    conventions.locals_at_sp = true;
+    const Theory theory(ops, group.theory->machines, conventions);
+    const auto gives_symbol = [&](const ResultNode& node) {
+      return node.aux != Term::None && !is_generic(node.op) && ops[node.op].aux == AuxKind::Symbol;
+    };
+    for (const Rule& rule : group.rules) {
+      if (std::ranges::none_of(rule.result, gives_symbol)) continue;
+      const Proof proof = prover.prove(rule, theory);
+      EXPECT_EQ(proof.verdict, Verdict::Proved) << rule.text << ": " << proof.reason;
+      ++proved;
+    }
+  }
+  EXPECT_GT(proved, 400);
+}
+
 TEST(Mutator, MakesEveryKindOfEdit) {
   const std::vector<Rule> rules =
       RuleReader(generic_ops())

@@ -49,9 +49,14 @@ class Judge {
     Judgement worst = Judgement::Harmless;
     for (const std::string& name : mutant.targets) {
       const Target& target = find_target(name);
-      const Proof proof = prover_.prove_uncovered(
-          rule, theory(file, &target), covers_among(library_.tried_before(original, &target), rule, *target.ops));
-      const Judgement judgement = judgement_of(proof);
+      const auto covers = covers_among(library_.tried_before(original, &target), rule, *target.ops);
+      const Proof proof = prover_.prove_uncovered(rule, theory(file, &target), covers);
+      Judgement judgement = judgement_of(proof);
+      // Every built-in rule keeps locals at SP. If the mutant does too, it never meets one that is elsewhere.
+      if (judgement == Judgement::Wrong && file.target != nullptr &&
+          judgement_of(prover_.prove_uncovered(rule, theory(file, &target, true), covers)) == Judgement::Harmless) {
+        judgement = Judgement::Harmless;
+      }
       mutant.fault = proof.reason;
       if (judgement == Judgement::Wrong || judgement == Judgement::IllTyped) return judgement;
       worst = std::max(worst, judgement);
@@ -73,18 +78,20 @@ class Judge {
   }
 
   // The file's own, or its conventions on one target's machine.
-  const Theory& theory(const RuleFile& file, const Target* target) {
-    std::unique_ptr<Theory>& kept = theories_[{file.set, file.target, target}];
+  const Theory& theory(const RuleFile& file, const Target* target, bool locals_at_sp = false) {
+    std::unique_ptr<Theory>& kept = theories_[{file.set, file.target, target, locals_at_sp}];
     if (!kept && target == nullptr) kept = make_theory(file.set, file.target);
-    if (!kept)
-      kept = std::make_unique<Theory>(*target->ops, std::vector{target->machine}, theory(file, nullptr).conventions);
+    if (kept) return *kept;
+    Conventions conventions = theory(file, nullptr).conventions;
+    conventions.locals_at_sp = locals_at_sp;
+    kept = std::make_unique<Theory>(*target->ops, std::vector{target->machine}, conventions);
     return *kept;
   }
 
   const RuleLibrary& library_;
   Prover prover_{{.timeout = prover_seconds}};
   std::map<const Target*, std::unique_ptr<RuleReader>> readers_;
-  std::map<std::tuple<RuleSet, const Target*, const Target*>, std::unique_ptr<Theory>> theories_;
+  std::map<std::tuple<RuleSet, const Target*, const Target*, bool>, std::unique_ptr<Theory>> theories_;
 };
 
 class Sampling {

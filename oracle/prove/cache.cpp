@@ -64,10 +64,11 @@ std::string ProofCache::op_digest(Op op, const Theory& theory) {
   std::string& known = op_digests_[{&theory.ops, describe_machines(theory), op}];
   if (!known.empty()) return known;
   const OpInfo& info = theory.ops[op];
-  std::string text = fmt::format("{} {} {} {} {} {} {} {} {} {} {}\n", info.name, is_generic(op),
-                                 static_cast<int>(info.structure), info.structure_index, static_cast<int>(info.aux),
-                                 info.aux_int ? operand_name(info.aux_int->operand) : "", info.is_block,
-                                 info.successors, info.variadic, info.pseudo, info.commutative);
+  std::string text =
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}\n", info.name, info.registers.inputs[0],
+                  info.registers.inputs[1], is_generic(op), static_cast<int>(info.structure), info.structure_index,
+                  static_cast<int>(info.aux), info.aux_int ? operand_name(info.aux_int->operand) : "", info.is_block,
+                  info.successors, info.variadic, info.pseudo, info.commutative);
   for (const Parameter& parameter : info.parameters) text += fmt::format("{} ", operand_name(parameter.operand));
   text += "-> " + describe_numbers(info.results);
   for (size_t machine = 0; machine < theory.machines.size() && info.structure == Structure::None; ++machine) {
@@ -100,9 +101,10 @@ std::string ProofCache::describe(const Rule& rule, const Theory& theory) {
 
 std::string ProofCache::key(const Rule& rule, const Theory& theory, std::span<const Cover> covers) {
   const Conventions& conventions = theory.conventions;
-  std::string text = fmt::format("{}\n{} {} {} {} {} {} {} {}\n", versions_, static_cast<int>(conventions.values),
+  std::string text = fmt::format("{}\n{} {} {} {} {} {} {} {} {}\n", versions_, static_cast<int>(conventions.values),
                                  conventions.decomposed, conventions.lowering, conventions.go, conventions.whole_bools,
-                                 conventions.reloads_with_zeros, conventions.wide_floats, conventions.used_bits);
+                                 conventions.reloads_with_zeros, conventions.wide_floats, conventions.locals_at_sp,
+                                 conventions.used_bits);
   for (const Op op : theory.ops.find(flags_comparison)) text += op_digest(op, theory);
   text += describe_machines(theory) + describe(rule, theory);
   for (const Cover& cover : covers) text += describe(*cover.rule, theory) + describe_numbers(cover.nodes);

@@ -5,6 +5,10 @@
 
 namespace assay::proving {
 
+// Which value a datum is. One that only equals SB or SP cannot take its place under a symbol.
+enum class Base : uint8_t { Other, Static, Stack };
+constexpr unsigned base_bits = 2;
+
 struct Datum {
   enum class Form : uint8_t {
     Nothing,
@@ -21,6 +25,7 @@ struct Datum {
   std::vector<Datum> parts;
   Term undefined = Term::None;  // If set, the bits that the op leaves undefined.
   bool free_nan = false;        // If it is a NaN, its bits are unspecified.
+  Term base = Term::None;       // If set, the Base that it is.
 };
 
 class Data {

@@ -200,6 +200,7 @@ Datum Match::compute(Node node, Run run) {
     Datum free = place ? data_.part(value(place->first, run), place->second) : data_.variable(type(node), name(node));
     if (is_known_zero(node)) free = data_.zero(type(node));
     free.type = type(node);
+    if (!scene_.conventions.go) free.base = scene_.variable(base_bits, "base", name(node));
     return free;
   }
   std::vector<Datum> inputs;

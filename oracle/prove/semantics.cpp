@@ -46,13 +46,41 @@ Datum Semantics::apply(const Application& value, std::span<const Datum> argument
         {value.op, "needs a bool that is 0 or 1", data_.is_valid_bool(data_.bits(arguments[i], data_.bool_width()))});
   }
   require_invariants(value, arguments, effects);
+  require_base(value, arguments, effects);
   if (scene_.conventions.wide_floats && (info.structure == Structure::None || value.op == Op::Copy)) {
     return apply_to_wide_floats(value, arguments, effects);
   }
-  if (info.structure == Structure::None) return apply_meaning(value, arguments, effects);
-  Datum result = apply_structure(value, arguments, effects);
-  result.type = value.type;
+  Datum result = info.structure == Structure::None ? apply_meaning(value, arguments, effects)
+                                                   : apply_structure(value, arguments, effects);
+  if (info.structure != Structure::None) result.type = value.type;
+  if (value.op == Op::SB || value.op == Op::SP)
+    result.base = logic_.constant(base_bits, static_cast<uint64_t>(value.op == Op::SB ? Base::Static : Base::Stack));
   return result;
+}
+
+// A global is encoded in the place of its base, so that must be SB itself, in an op that can take it.
+void Semantics::require_base(const Application& value, std::span<const Datum> arguments, Effects& effects) {
+  const OpTable& ops = scene_.theory.ops;
+  const OpInfo& info = ops[value.op];
+  const bool is_address = value.op == Op::Addr || value.op == Op::LocalAddr;
+  if (scene_.conventions.go || info.aux != AuxKind::Symbol || (is_generic(value.op) && !is_address)) return;
+  const auto pointer = std::ranges::find(info.parameters, Operand::Ptr, &Parameter::operand);
+  const size_t base = pointer != info.parameters.end() ? pointer - info.parameters.begin() : 0;
+  const auto is = [&](size_t argument, Base wanted) {
+    const Term found = arguments[argument].base;
+    return found != Term::None ? logic_.equal(found, static_cast<uint64_t>(wanted)) : logic_.boolean(false);
+  };
+  const Term is_local = symbols_.is_on_stack(value.aux);
+  const Term is_global = logic_.both(logic_.nonzero(value.aux), logic_.negation(is_local));
+  if (is_address || (info.registers.inputs[base] & mask_of(ops.find_register("SB"))) != 0) {
+    effects.preconditions.push_back(
+        {value.op, "needs SB as the base of a global", logic_.implies(is_global, is(base, Base::Static))});
+  } else {
+    effects.preconditions.push_back({value.op, "cannot have a global as its symbol", logic_.negation(is_global)});
+  }
+  if (!is_address && !scene_.conventions.locals_at_sp) return;
+  const Term is_at_sp = logic_.either(is(base, Base::Stack), is(info.commutative ? 1 : base, Base::Stack));
+  effects.preconditions.push_back({value.op, "needs SP as the base of a local", logic_.implies(is_local, is_at_sp)});
 }
 
 // What the verifier checks of particular ops, beyond their types.

@@ -55,6 +55,7 @@ class Semantics {
   Datum apply_to_wide_floats(const Application& value, std::span<const Datum> arguments, Effects& effects);
   Datum apply_structure(const Application& value, std::span<const Datum> arguments, Effects& effects);
   Datum apply_phi(const Application& value, std::span<const Datum> arguments);
+  void require_base(const Application& value, std::span<const Datum> arguments, Effects& effects);
   void require_invariants(const Application& value, std::span<const Datum> arguments, Effects& effects);
   void require_valid_bools(Op op, const Datum& value, Effects& effects);
   void require_alignment(Op op, Term address, Term alignment, Effects& effects);

@@ -17,6 +17,8 @@ struct Conventions {
   Values values = Values::Typed;
   bool decomposed = false;  // No value is an aggregate, other than a tuple.
   bool lowering = false;    // No integer is wider than a register, either.
+  // The base of every local is SP itself. Ops do not need that, but the built-in rules keep it so.
+  bool locals_at_sp = false;
   // Go's rules give scalars types of the wrong width where it does no harm, and Go's padding holds nothing.
   bool go = false;
   bool whole_bools = false;           // A bool is 0 or 1 in the whole register, and not only in its low byte.
