@@ -87,6 +87,7 @@ Culprit::Symptom Blamer::judge_run(std::span<const Function* const> bodies, size
   interpreter_.load(*module_, bodies);
   const Value* stray = run_for_stray_pointer(interpreter_, *module_, bodies, invocation_, outcome, fuel);
   effort_ += outcome.fuel_used / fuel_for_one_effort;
+  if (reference_.excuses(outcome)) return Symptom::None;
   if (!outcome.finished()) return outcome.ending == Ending::Invalid ? Symptom::InvalidRun : Symptom::EndlessRun;
   const Machine& machine = subject_.target.machine;
   if (!difference(invocation_, machine, reference_, outcome).empty()) return Symptom::WrongOutcome;

@@ -42,6 +42,7 @@ bool Batch::read_outcome(size_t index) const {
   outcome.memory.assign(memory, memory + entry.request.memory_bytes);
   if (outcome.detail.empty()) outcome.detail = read_ending(entry, report);
   if (!outcome.detail.empty()) outcome.ending = Ending::Faulted;
+  outcome.broke_precondition = report.stop == protocol::arithmetic_trap;
   return true;
 }
 

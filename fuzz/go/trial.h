@@ -19,9 +19,7 @@ struct Specimen {
 // One for each thread and platform.
 class SpecimenMaker {
  public:
-  explicit SpecimenMaker(const Target& target) : target_(target), interpreter_(target) {
-    interpreter_.confine_pointers();
-  }
+  explicit SpecimenMaker(const Target& target) : target_(target), interpreter_(target, {.confines_pointers = true}) {}
   explicit SpecimenMaker(const GoPlatform& platform) : SpecimenMaker(platform.target) {
     may_fault_ = platform.survives_faults();
   }

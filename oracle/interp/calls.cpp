@@ -1,4 +1,4 @@
-// The interpreter's calls, returns and panics, and its external functions.
+// The interpreter's calls and returns, and its external functions.
 #include <fmt/core.h>
 
 #include "oracle/interp/execution.h"
@@ -84,7 +84,7 @@ const Instruction* Execution::call(const Instruction& instruction) {
 }
 
 const Instruction* Execution::invoke(const Symbol* callee, const Instruction* call, std::optional<Cell> context) {
-  if (callee->panic) return panic(*callee->panic);
+  if (callee->panic) return panic(*callee->panic, call);
   if (callee->body != nullptr) return enter(routine_of(callee), call, context);
   call_external(callee);
   return resume(call);
@@ -164,12 +164,6 @@ const Instruction* Execution::resume(const Instruction* call) {
   memory_.forget(stack_pointer_, site.stack_bytes);
   scatter(site.results);
   return call + 1;
-}
-
-const Instruction* Execution::panic(PanicKind kind) {
-  outcome_->ending = Ending::Panicked;
-  outcome_->panic = kind;
-  return nullptr;
 }
 
 }  // namespace assay

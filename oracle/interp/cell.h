@@ -62,6 +62,7 @@ struct Cell {
 // Thrown to end a run. The interpreter adds the function and the value.
 struct InvalidRun {
   std::string cause;
+  bool is_precondition = false;
 };
 struct AbandonedRun {
   std::string cause;

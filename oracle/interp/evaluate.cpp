@@ -58,8 +58,8 @@ void Execution::evaluate(const Instruction& instruction) {
 void Execution::check_precondition(const Instruction& instruction, const Inputs& inputs, bool holds) {
   const PreparedOp& op = *instruction.op;
   const std::string& text = op.info.meaning.precondition.text;
-  if (speculates_ && rigour_ == Rigour::Concrete && !op.info.has_effect) return;
-  if (!holds) throw InvalidRun{fmt::format("its precondition, {}, is false", text)};
+  if (options_.speculates && rigour_ == Rigour::Concrete && !op.info.has_effect) return;
+  if (!holds) throw InvalidRun{fmt::format("its precondition, {}, is false", text), !op.touches_memory};
   for (size_t i = 0; i < instruction.operand_count; ++i) {
     const Tag tag = cells_[instruction.operands[i]].tag;
     const Operand operand = op.info.parameters[i].operand;

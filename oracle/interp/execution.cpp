@@ -16,10 +16,10 @@ bool computes_pointer(const Value& v) {
 
 }  // namespace
 
-Execution::Execution(const Target& target, bool speculates)
+Execution::Execution(const Target& target, InterpreterOptions options)
     : Environment({.machine = target.machine}),
       target_(target),
-      speculates_(speculates),
+      options_(options),
       word_size_(target.machine.word_size),
       word_mask_(byte_mask(word_size_)),
       memory_(target.machine, junk_),
@@ -85,10 +85,11 @@ void Execution::run_once(const Invocation& invocation, Outcome& outcome, uint64_
   };
   try {
     const Instruction* first = invoke(invocation.function, nullptr, {});
-    watcher != nullptr || confines_pointers_ ? execute_watched(first, watcher) : execute(first);
+    watcher != nullptr || options_.confines_pointers ? execute_watched(first, watcher) : execute(first);
     memory_.observe_data();
   } catch (const InvalidRun& invalid) {
     stop(Ending::Invalid, invalid.cause);
+    outcome.broke_precondition = invalid.is_precondition;
   } catch (const AbandonedRun& abandoned) {
     stop(Ending::OutOfFuel, abandoned.cause);
   }
@@ -162,7 +163,7 @@ const Instruction* Execution::jump(uint32_t index) {
     case Action::Clobber: clobber(instruction.aux, instruction.aux_int != 0); break;
     case Action::NilCheck: return check_nil(instruction);
     case Action::Call: return call(instruction);
-    case Action::Panic: return panic(static_cast<PanicKind>(instruction.aux));
+    case Action::Panic: return panic(static_cast<PanicKind>(instruction.aux), &instruction);
     case Action::Jump: return jump(instruction.aux);
     case Action::JumpTable:
       require_specified(operand(0).tag, "the jump");
@@ -174,6 +175,8 @@ const Instruction* Execution::jump(uint32_t index) {
   return &instruction + 1;
 }
 
+void Execution::execute_one(const Instruction& instruction) { step(instruction); }
+
 void Execution::execute(const Instruction* next) {
   while (next != nullptr) next = step(*next);
 }
@@ -184,7 +187,7 @@ void Execution::execute_watched(const Instruction* next, const Interpreter::Watc
     next = step(done);
     if (next != nullptr && next->value == done.value) continue;  // A value may take several instructions.
     const bool has_bits = next != nullptr && done.action < Action::Call && done.value->type->is_scalar();
-    if (confines_pointers_ && has_bits && computes_pointer(*done.value) && is_stray(cells_[done.results[0]]))
+    if (options_.confines_pointers && has_bits && computes_pointer(*done.value) && is_stray(cells_[done.results[0]]))
       throw InvalidRun{"it points outside its object"};
     if (watcher != nullptr) (*watcher)(*done.value, has_bits ? cells_[done.results[0]].bits : 0);
   }
@@ -201,45 +204,6 @@ void Execution::clobber(RegisterMask registers, bool flags) {
 
 void Execution::require_specified(Tag tag, std::string_view what) const {
   if (tag) throw InvalidRun{fmt::format("{} depends on {}", what, memory_.explain(tag))};
-}
-
-const Instruction* Execution::check_nil(const Instruction& instruction) {
-  const Cell pointer = cells_[instruction.operands[0]];
-  if (memory_.is_nil(pointer)) {
-    if (rigour_ == Rigour::Exact) run_independent_values(instruction);
-    current_ = &instruction;
-    return panic(PanicKind::Nil);
-  }
-  if (!pointer.tag.is_address()) require_specified(pointer.tag, "the check");
-  // Compiled code checks by touching memory, which it may do only where an object is.
-  if (rigour_ == Rigour::Exact && !(pointer.tag && memory_.in_bounds(pointer, true))) {
-    throw InvalidRun{"its pointer is neither nil nor in a live object"};
-  }
-  cells_[instruction.results[0]] = pointer;
-  return &instruction + 1;
-}
-
-// The compiler may put before a failing nil check any value that needs neither its pointer nor a later memory, so
-// those must be valid too.
-void Execution::run_independent_values(const Instruction& nil_check) {
-  const Tag unreached(Taint::Unreached, nullptr);
-  cells_[nil_check.operands[0]].tag = cells_[nil_check.results[0]].tag = unreached;
-  for (const Instruction* next = &nil_check + 1; next->action < Action::Call; ++next) {
-    const Value* v = next->value;
-    if (v->type->gives_memory() && next->action != Action::Copy) return;
-    const bool skipped = std::ranges::any_of(std::span(next->operands).first(next->operand_count),
-                                             [&](uint32_t cell) { return cells_[cell].tag == unreached; }) ||
-                         (next->action == Action::NilCheck && memory_.is_nil(cells_[next->operands[0]]));
-    if (!skipped) {
-      step(*next);
-      continue;
-    }
-    if (next->action == Action::NilCheck) cells_[next->operands[0]].tag = unreached;
-    const size_t count = next->action == Action::Copy     ? next->aux
-                         : next->action == Action::Narrow ? 1
-                                                          : cell_count(v->type);
-    std::fill_n(cells_ + next->results[0], count, Cell{0, unreached});
-  }
 }
 
 // Some 32-bit targets that allow a misaligned integer do not allow a misaligned float.

@@ -11,10 +11,9 @@ namespace assay {
 // It is also the environment in which the meanings of ops run.
 class Execution final : private Environment {
  public:
-  Execution(const Target& target, bool speculates);
+  Execution(const Target& target, InterpreterOptions options);
 
   void prepare(const Module& module, std::span<const Function* const> bodies);
-  void confine_pointers() { confines_pointers_ = true; }
   void run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Interpreter::Watcher* watcher,
            uint64_t junk_seed);
 
@@ -32,6 +31,7 @@ class Execution final : private Environment {
   using Outputs = std::array<uint64_t, 4>;
 
   // In execution.cpp. A step returns the next instruction, or null once the run has ended.
+  void execute_one(const Instruction& instruction);
   void execute(const Instruction* next);
   void execute_watched(const Instruction* next, const Interpreter::Watcher* watcher);
   bool is_stray(Cell pointer) const;
@@ -39,8 +39,6 @@ class Execution final : private Environment {
   const Instruction* jump(uint32_t index);
   void spend(uint64_t fuel);
   void clobber(RegisterMask registers, bool flags);
-  const Instruction* check_nil(const Instruction& instruction);
-  void run_independent_values(const Instruction& nil_check);
   void load_value(const Instruction& instruction);
   void store_value(const Instruction& instruction);
   void spill(const Instruction& instruction);
@@ -84,20 +82,23 @@ class Execution final : private Environment {
   void switch_to(const Frame& frame);
   const Instruction* leave(const Instruction& instruction);
   const Instruction* resume(const Instruction* call);
-  const Instruction* panic(PanicKind kind);
   void call_external(const Symbol* callee);
   void gather(Range ports);
   void scatter(Range ports);
   void observe_leaves(std::span<const Field> values, std::string_view what, std::vector<uint64_t>& bits) const;
 
+  // In panics.cpp. `last` is the last instruction of the innermost frame that was dealt with, if there is a frame.
+  const Instruction* panic(PanicKind kind, const Instruction* last);
+  const Instruction* check_nil(const Instruction& instruction);
+  const Instruction* run_independent_values(const Instruction& nil_check);
+
   const Target& target_;
-  const bool speculates_;
+  const InterpreterOptions options_;
   const unsigned word_size_;
   const uint64_t word_mask_;
   Junk junk_;
   Memory memory_;
   Decoder decoder_;
-  bool confines_pointers_ = false;
 
   // Of the module. Its functions are decoded on first use.
   const Module* module_ = nullptr;

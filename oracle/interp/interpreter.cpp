@@ -6,18 +6,17 @@
 namespace assay {
 
 struct Interpreter::State {
-  State(const Target& target, bool speculates) : execution(target, speculates) {}
+  State(const Target& target, InterpreterOptions options) : execution(target, options) {}
   Execution execution;
 };
 
-Interpreter::Interpreter(const Target& target, bool speculates) : state_(std::make_unique<State>(target, speculates)) {}
+Interpreter::Interpreter(const Target& target, InterpreterOptions options)
+    : state_(std::make_unique<State>(target, options)) {}
 Interpreter::~Interpreter() = default;
 
 void Interpreter::load(const Module& module, std::span<const Function* const> bodies) {
   state_->execution.prepare(module, bodies);
 }
-
-void Interpreter::confine_pointers() { state_->execution.confine_pointers(); }
 
 void Interpreter::run(const Invocation& invocation, Outcome& outcome, uint64_t fuel, const Watcher* watcher,
                       uint64_t junk_seed) {

@@ -7,6 +7,15 @@
 
 namespace assay {
 
+// Where Go's idea of a valid run differs from ours.
+struct InterpreterOptions {
+  // A pass's output may break a precondition where the result is not used: a generic op then gives junk, and a machine
+  // op what its meaning says.
+  bool speculates = false;
+  // A run is Invalid if it makes a pointer that is neither nil nor in its object.
+  bool confines_pointers = false;
+};
+
 // One for each thread and target. It reuses its storage from one module to the next.
 class Interpreter {
  public:
@@ -14,9 +23,7 @@ class Interpreter {
   static constexpr size_t max_call_depth = 10'000;  // A deeper run is OutOfFuel.
 
   // Runs generic ops, and the target's machine ops, with the target's word size and byte order.
-  // With `speculates`, a pass's output may break a precondition, as Go's does where the result is not used: a generic
-  // op then gives junk, and a machine op what its meaning says.
-  explicit Interpreter(const Target& target, bool speculates = false);
+  explicit Interpreter(const Target& target, InterpreterOptions options = {});
   ~Interpreter();
 
   // Prepares the module's functions. Each of `bodies` stands in for the function with the same symbol, and may be at
@@ -25,8 +32,6 @@ class Interpreter {
   // Without `bodies`, the module is an input, and a run that observes anything unspecified is Invalid. With them, the
   // input is taken to have passed that test: unspecified values are then junk, and observing one changes the outcome.
   void load(const Module& module, std::span<const Function* const> bodies = {});
-  // From now on a run is also Invalid if it makes a pointer that is neither nil nor in its object, which Go forbids.
-  void confine_pointers();
   // Told of each value and terminator that is run, but not of constants and phis. A scalar comes with its bits, above
   // which is junk.
   using Watcher = std::function<void(const Value& value, uint64_t bits)>;

@@ -185,6 +185,43 @@ TEST(Interpreter, OrdersAnUnscheduledBlockByMemory) {
   expect_invalid(evaluate("int64", check + "| v12 = Load <int64> v5 v1"), "reads uninitialised");
 }
 
+TEST(Interpreter, ANilCheckShieldsAccessesThroughItsPointerAndNoOtherUse) {
+  const std::string check = "v10 = ConstNil <*int64> | v11 = NilCheck <*int64> v10 v1 |";
+  EXPECT_EQ(evaluate("int64", check + "v12 = OffPtr <*int64> [8] v10 | v20 = Load <int64> v12 v1"), "panic(nil)");
+  const std::string test = "v12 = IsNonNil <bool> v10 | v13 = CvtBoolToUint8 <uint8> v12 |";
+  expect_invalid(evaluate("uint8", check + test + "v20 = Div8u <uint8> v13 v13"), "precondition");
+  EXPECT_EQ(evaluate("int64", check + "v12 = Load <int64> v10 v1 | v20 = Div64u <int64> v12 v12"), "panic(nil)");
+}
+
+TEST(Interpreter, APassMayBreakOnlyAPreconditionThatAPanicLeftUntried) {
+  const auto after_opt = [](std::string_view start, std::string_view split) {
+    const std::string body =
+        "v4 = Arg <*int64> {p} | v5 = Arg <int64> {x} | v6 = Addr <*int64> {total} v2 |"
+        "v7 = Store <mem> {int64} v6 v5 v1 |" +
+        std::string(start) + std::string(split) +
+        "v12 = Sub64 <int64> v11 v11 | v13 = Div64u <int64> v5 v12 |"
+        "v14 = MakeResult <int64,mem> v13 v10 | Ret v14";
+    const std::string_view callee =
+        "func g(p *int64) int64\nb1:\nv1 = InitMem <mem>\nv2 = Arg <*int64> {p}\n"
+        "v3 = NilCheck <*int64> v2 v1\nv4 = Load <int64> v3 v1\n"
+        "v5 = MakeResult <int64,mem> v4 v1\nRet v5\n";
+    Trial trial("(p *int64, x int64) int64", body, "f(nil, 3)", "amd64", callee);
+    EXPECT_EQ(trial.described(), "panic(nil)");
+    const RuleBook rules(find_target("amd64"), {});
+    Compiler compiler(find_target("amd64"), rules);
+    const Outcome actual =
+        trial.run_as(compiler.run_passes(*trial.module->find("f")->body, {.stop_after = find_pass("opt")}));
+    EXPECT_EQ(trial.against(actual), "");
+    return std::pair(actual.ending, trial.against({.ending = Ending::Invalid, .broke_precondition = true}).empty());
+  };
+  for (const std::string_view start :
+       {"v9 = NilCheck <*int64> v4 v7 | v10 = Copy <mem> v7 | v11 = Load <int64> v9 v7 |",
+        "v9 = StaticLECall <int64,mem> {g} v4 v7 | v10 = SelectN <mem> [1] v9 | v11 = SelectN <int64> [0] v9 |"}) {
+    EXPECT_EQ(after_opt(start, ""), std::pair(Ending::Invalid, true));
+    EXPECT_EQ(after_opt(start, "Plain -> b2 | b2: <- b1 |"), std::pair(Ending::Panicked, false));
+  }
+}
+
 TEST(Interpreter, GivesUpOnEndlessLoopsAndRecursion) {
   EXPECT_EQ(Trial("()", "Plain -> b2 | b2: <- b1 b2 | Plain -> b2", "f()").outcome.ending, Ending::OutOfFuel);
   const Trial recursion("()", "v4 = StaticLECall <mem> {f} v1 | v5 = SelectN <mem> [0] v4 | Ret v5", "f()");

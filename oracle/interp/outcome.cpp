@@ -203,11 +203,12 @@ void Outcome::clear() {
   calls.clear();
   memory_at_calls.clear();
   fuel_used = 0;
-  wrote_pointers = hid_pointer_writes = false;
+  wrote_pointers = hid_pointer_writes = left_precondition_untried = broke_precondition = false;
 }
 
 std::string difference(const Invocation& invocation, const Machine& machine, const Outcome& expected,
                        const Outcome& actual) {
+  if (expected.excuses(actual)) return "";
   return Comparison(invocation, machine, expected, actual).first_difference();
 }
 

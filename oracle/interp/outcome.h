@@ -96,8 +96,14 @@ struct Outcome {
   // Whether an input at Stage::Source wrote to pointer slots outside the stack: as pointers, which need a write
   // barrier, or as something else, which no barrier can see.
   bool wrote_pointers = false, hid_pointer_writes = false;
+  // A panic came before a value of its own block, or a caller's, whose precondition may be false. A pass may see that
+  // the value needs nothing from after the panic, as in x / (y - y), so whether the run is valid is not known.
+  bool left_precondition_untried = false;
+  bool broke_precondition = false;  // It is Invalid, or Faulted, in a value that takes no memory.
 
   void clear();  // Keeps its storage.
+  // Whether `actual` shows no more than that this run was invalid.
+  bool excuses(const Outcome& actual) const { return left_precondition_untried && actual.broke_precondition; }
   bool finished() const { return ending == Ending::Returned || ending == Ending::Panicked; }
 };
 

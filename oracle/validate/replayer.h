@@ -10,7 +10,7 @@ namespace assay {
 class Replayer {
  public:
   explicit Replayer(const Target& target, bool speculates = false)
-      : target_(target), interpreter_(target, speculates) {}
+      : target_(target), interpreter_(target, {.speculates = speculates}) {}
 
   // How `step.after` differs on the run, as in Step::replay. The run must be valid in `module`, whose function the step
   // comes from, and end there as it does in `step.before`. `with_barriers` gives the module's functions with write

@@ -226,17 +226,21 @@ void Walker::unroll(const Cycle& cycle) {
 }
 
 // Until a block is scheduled, a value runs on every path that reaches its memory, but for those on which a nil check
-// fails that it depends on, by the check's result or by its pointer.
+// fails that it depends on: by the check's result or, if it takes memory, by the check's pointer.
 Paths Walker::paths_of(const Value* v, Paths stretch, std::span<const Value* const> checked) {
+  Paths& with_pointers = slots_[v->id].with_pointers = all_paths;
   if (f_.stage >= Stage::Scheduled || replaces_memory(f_, v)) return here_;
   Paths paths = stretch;
   for (const Value* argument : v->args()) {
-    if (argument->block == v->block) paths = guards_.both(paths, slots_[argument->id].paths);
+    if (argument->block == v->block) {
+      paths = guards_.both(paths, slots_[argument->id].paths);
+      with_pointers = guards_.both(with_pointers, slots_[argument->id].with_pointers);
+    }
     if (v->op != Op::NilCheck && std::ranges::count(checked, argument) != 0) {
-      paths = guards_.both(paths, guards_.of(graph_.nonzero(read(argument, graph_.word_bits))));
+      with_pointers = guards_.both(with_pointers, guards_.of(graph_.nonzero(read(argument, graph_.word_bits))));
     }
   }
-  return paths;
+  return v->memory_arg() != nullptr ? guards_.both(paths, with_pointers) : paths;
 }
 
 void Walker::walk_block(const Block& block) {

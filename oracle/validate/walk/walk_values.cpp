@@ -24,7 +24,8 @@ void Walker::define(const Value* v) {
           ++time_,
           slot.visits,
           site_.paths,
-          slot.whole};
+          slot.whole,
+          slot.with_pointers};
   leaves_.insert(leaves_.end(), made_.begin(), made_.end());
 }
 

@@ -19,7 +19,8 @@ class Walker {
     uint32_t first = 0, count = 0;  // In `leaves_`.
     uint32_t time = 0, visits = 0;
     Paths paths = no_paths;
-    Term whole = Term::None;  // The register that a machine op leaves, if it is wider than the value.
+    Term whole = Term::None;          // The register that a machine op leaves, if it is wider than the value.
+    Paths with_pointers = all_paths;  // Where no pointer that it depends on fails a nil check in its block.
   };
   struct Arrival {
     Paths paths;
