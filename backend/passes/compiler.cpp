@@ -14,6 +14,7 @@
 namespace assay {
 
 #define ASSAY_ORDER(first, second)
+#define ASSAY_RULES(set, pass)
 #define ASSAY_PASS(name, function, stage, need) PassFunction function;
 #include "backend/passes/pass_list.inc"
 #undef ASSAY_PASS

@@ -1,5 +1,6 @@
 // The pipeline, in order: ASSAY_PASS(name, function, the stage it starts at, Required or Optional).
 // ASSAY_ORDER(a, b) says that pass a must come before pass b.
+// ASSAY_RULES(set, pass) names the first pass that runs a RuleSet.
 
 ASSAY_PASS("word size", fix_word_size, Source, Required)
 ASSAY_PASS("early phielim", eliminate_phis, Source, Optional)
@@ -71,3 +72,11 @@ ASSAY_ORDER("late opt", "decompose 64")           // Generic rules make 64-bit c
 ASSAY_ORDER("lowered cse", "late lower")          // No value may be replaced once its upper bits are trusted.
 ASSAY_ORDER("critical", "layout")
 ASSAY_ORDER("critical", "regalloc")  // The allocator puts moves on edges.
+
+ASSAY_RULES(WordSize, "word size")
+ASSAY_RULES(Generic, "opt")
+ASSAY_RULES(Division, "division")
+ASSAY_RULES(Decompose, "decompose builtin")
+ASSAY_RULES(Decompose64, "decompose 64")
+ASSAY_RULES(Lower, "lower")
+ASSAY_RULES(Late, "late lower")

@@ -1,7 +1,8 @@
 // The passes that only run a rule set, and the check that lowering left nothing generic.
+#include "backend/passes/rule_passes.h"
+
 #include "backend/ir/text.h"
 #include "backend/passes/pass.h"
-#include "backend/rewrite/rule_book.h"
 
 namespace assay {
 namespace {
@@ -13,6 +14,17 @@ void rewrite_machine_ops(Function& f, PassContext& context, RuleSet set) {
 }
 
 }  // namespace
+
+std::string_view first_pass_of(RuleSet set) {
+  switch (set) {
+#define ASSAY_PASS(name, function, stage, need)
+#define ASSAY_ORDER(first, second)
+#define ASSAY_RULES(set, pass) \
+  case RuleSet::set: return pass;
+#include "backend/passes/pass_list.inc"
+  }
+  return {};
+}
 
 void fix_word_size(Function& f, PassContext& context) { context.rewriter.rewrite(f, RuleSet::WordSize, context.pass); }
 

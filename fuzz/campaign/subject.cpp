@@ -5,14 +5,11 @@
 
 #include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
+#include "backend/passes/rule_passes.h"
 #include "backend/source/embedded.h"
 
 namespace assay {
 namespace {
-
-// In the order of RuleSet.
-constexpr std::string_view rule_passes[] = {"word size",    "opt",   "division",  "decompose builtin",
-                                            "decompose 64", "lower", "late lower"};
 
 std::string unreserved(const std::string& name) { return "routine" + name.substr(name.find('.')); }
 
@@ -39,7 +36,7 @@ Subject::Subject(const Target& subject_target, std::span<const SourceFile> user_
     compiler.rewriter().disabled[number] = 1;
   }
   for (const RuleFile& file : user_rules.empty() ? std::vector<RuleFile>() : all_rule_files(user_rules)) {
-    const std::string_view pass = rule_passes[static_cast<size_t>(file.set)];
+    const std::string_view pass = first_pass_of(file.set);
     const bool is_edited = (file.is_added || file.replaced) && (file.target == nullptr || file.target == &target);
     if (is_edited && std::ranges::count(edited_passes, pass) == 0) edited_passes.push_back(pass);
   }
