@@ -6,7 +6,9 @@ namespace assay {
 
 std::string disassemble(const std::string& elf, const Target& target) {
   const MemoryFile input(elf), output;
-  ChildSetUp objdump{.words = {"llvm-objdump-19", "--disassemble", "--reloc", "-"}, .input = &input, .output = &output};
+  ChildSetUp objdump{.words = {"llvm-objdump-19", "--disassemble", "--reloc", "-"},
+                     .input = input.descriptor(),
+                     .output = output.descriptor()};
   if (!target.object.disassembler_option.empty()) objdump.words.emplace_back(target.object.disassembler_option);
   const std::optional<pid_t> child = start_child(objdump);
   if (!child) throw InputError("cannot run llvm-objdump-19; install the package llvm-19");

@@ -72,10 +72,10 @@ std::string find_program(std::string_view name) {
 std::optional<pid_t> start_child(const ChildSetUp& set_up) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  if (set_up.input == nullptr) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (!set_up.input) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   int stream = STDIN_FILENO;
-  for (const MemoryFile* file : {set_up.input, set_up.output, set_up.errors}) {
-    if (file != nullptr) posix_spawn_file_actions_adddup2(&actions, file->descriptor(), stream);
+  for (const std::optional<int> descriptor : {set_up.input, set_up.output, set_up.errors}) {
+    if (descriptor) posix_spawn_file_actions_adddup2(&actions, *descriptor, stream);
     ++stream;
   }
   posix_spawnattr_t attributes;

@@ -1,4 +1,4 @@
-// Finds and starts other programs, whose input and output are files in memory.
+// Finds and starts other programs, and makes files in memory for their input and output.
 #pragma once
 
 #include <sys/types.h>
@@ -30,9 +30,8 @@ std::string find_program(std::string_view name);  // Its path, or empty if it is
 struct ChildSetUp {
   std::vector<std::string> words;      // The first is looked up on the PATH.
   std::vector<std::string> variables;  // Each NAME=value is added to the environment.
-  const MemoryFile* input = nullptr;   // With none, the input is empty.
-  const MemoryFile* output = nullptr;  // With none, the stream is this process's own.
-  const MemoryFile* errors = nullptr;
+  // Descriptors. With none, the input is empty, and the other streams are this process's own.
+  std::optional<int> input, output, errors;
   const sigset_t* own_group_mask = nullptr;  // If set, the child leads a process group, and blocks these signals.
 };
 

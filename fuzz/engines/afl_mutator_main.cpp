@@ -2,11 +2,10 @@
 // request to the program `afl` that is beside it.
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include <csignal>
 
+#include "backend/source/child_process.h"
 #include "fuzz/engines/afl_messages.h"
 #include "fuzz/engines/supervision.h"
 
@@ -34,17 +33,15 @@ class MutatorProcess {
     }
     std::string program = library.dli_fname;
     program.replace(program.rfind('/') + 1, std::string::npos, "afl");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, requests[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, answers[1], STDOUT_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);  // An interrupt from the terminal is for afl-fuzz.
-    char* const words[] = {program.data(), const_cast<char*>(serve_mutations_option), nullptr};
-    if (posix_spawn(&id_, words[0], &actions, &attributes, words, environ) != 0) give_up("cannot start the mutator");
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    // It leads a group of its own, since an interrupt from the terminal is for afl-fuzz.
+    const std::optional<pid_t> child = start_child({.words = {program, serve_mutations_option},
+                                                    .input = requests[0],
+                                                    .output = answers[1],
+                                                    .own_group_mask = &no_signals});
+    if (!child) give_up("cannot start the mutator");
+    id_ = *child;
     close(requests[0]);
     close(answers[1]);
     requests_ = fdopen(requests[1], "w");
@@ -56,7 +53,7 @@ class MutatorProcess {
   ~MutatorProcess() {
     std::fclose(requests_);
     std::fclose(answers_);
-    waitpid(id_, nullptr, 0);
+    child_succeeds(id_);
   }
 
   size_t ask(bool trims, std::string_view input, std::string_view other, size_t limit, uint8_t** out) {

@@ -67,7 +67,9 @@ template auto fmt::detail::decimal_point_impl<char>(locale_ref) -> char;
                       ${static_folder}/libcrypto.a)
 endif()
 
-add_library(assay_afl_mutator MODULE EXCLUDE_FROM_ALL ${engines_source}/afl_mutator_main.cpp)
+add_library(assay_afl_mutator MODULE EXCLUDE_FROM_ALL ${engines_source}/afl_mutator_main.cpp
+            backend/source/child_process.cpp backend/source/source.cpp)
+target_link_libraries(assay_afl_mutator PRIVATE fmt::fmt absl::strings)
 set_target_properties(assay_afl_mutator PROPERTIES OUTPUT_NAME afl-mutator PREFIX "" LIBRARY_OUTPUT_DIRECTORY
                       ${PROJECT_BINARY_DIR}/libexec/assay)
 target_include_directories(assay_afl_mutator PRIVATE ${PROJECT_SOURCE_DIR})

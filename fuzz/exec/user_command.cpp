@@ -66,8 +66,8 @@ CommandResult run_command(const std::vector<std::string>& words, const std::vect
   HeldSignals signals;
   const std::optional<pid_t> child = start_child({.words = words,
                                                   .variables = variables,
-                                                  .output = &output,
-                                                  .errors = &output,
+                                                  .output = output.descriptor(),
+                                                  .errors = output.descriptor(),
                                                   .own_group_mask = &signals.before});
   if (!child) throw InputError(fmt::format("cannot run {}: {}", words[0], std::strerror(errno)));
 

@@ -15,7 +15,10 @@ bool cvc5_refutes(const std::string& program, std::string_view smtlib, bool as_i
   const double seconds = std::round(budget.seconds_left());
   if (seconds < 1) return false;
   const MemoryFile input(smtlib), output;
-  ChildSetUp cvc5{.words = {program, "--lang=smt2", "--quiet"}, .input = &input, .output = &output, .errors = &output};
+  ChildSetUp cvc5{.words = {program, "--lang=smt2", "--quiet"},
+                  .input = input.descriptor(),
+                  .output = output.descriptor(),
+                  .errors = output.descriptor()};
   if (as_integers) cvc5.words.emplace_back("--solve-bv-as-int=sum");
   const std::optional<pid_t> child = start_child(cvc5);
   if (!child) return false;
