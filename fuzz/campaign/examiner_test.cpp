@@ -106,6 +106,34 @@ TEST(LocationLists, AWrongPlaceOrRangeIsCaught) {
   expect_caught([](auto&, auto& narrow) { narrow[1].pieces[0].stack_offset -= 6; });  // The slot's high end.
 }
 
+TEST(LocationLists, ASlotThatWouldMisleadThemIsTheAllocatorsFault) {
+  const auto module = parse_module({"test.ssa", R"(func g()
+func f(x float32) float32
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <float32> {x}
+    v3 = StaticLECall <mem> {g} v1
+    v4 = SelectN <mem> [0] v3
+    v5 = MakeResult <float32,mem> v2 v4
+    Ret v5
+)"});
+  const Subject subject(find_target("amd64"), {});  // It keeps no float in a register across a call.
+  Compiler compiler(subject.target, subject.rules);
+  const Scrutiny scrutiny;
+  CompileOptions options = scrutiny.options();
+  options.stop_after = find_pass("regalloc");
+  Function f;
+  f.copy_from(compiler.run_passes(*module->functions()[0], options));
+  const PassInfo& allocator = pipeline()[*options.stop_after];
+  EXPECT_NO_THROW(options.after_pass(allocator, f));
+
+  const Symbol* wide = f.add_stack_symbol(SymbolKind::SpillSlot, "wide", types::float64);
+  for (Location& location : f.locations) {
+    if (location.slot != nullptr) location.slot = wide;
+  }
+  EXPECT_THROW(options.after_pass(allocator, f), CompilerFault);
+}
+
 // The rule lets the sign of a computed NaN show, and so is right for half of all junk.
 const char* const exposes_nan = R"(func f(x float64, y float64) float64
   b1:

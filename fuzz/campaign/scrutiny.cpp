@@ -7,6 +7,20 @@
 #include "oracle/validate/allocation_lists.h"
 
 namespace assay {
+namespace {
+
+// Code runs right with a slot that is wider than its value, so check_allocation allows one. But location lists take the
+// slot's size for the value's, and would be blamed for the allocator's mistake.
+void check_slot_sizes(const Function& allocated) {
+  const unsigned word_size = allocated.word_size();
+  allocated.for_each_value([&](const Value* v) {
+    const Symbol* slot = allocated.locations[v->id].slot;
+    if (slot != nullptr && slot->type->size(word_size) > v->type->size(word_size))
+      throw CompilerFault("the slot is wider than its value", v);
+  });
+}
+
+}  // namespace
 
 // The checkers are guarded because a function that was not verified may be malformed in any way.
 Scrutiny::Scrutiny() {
@@ -18,6 +32,7 @@ Scrutiny::Scrutiny() {
   thorough_.after_pass = [this](const PassInfo& pass, const Function& f) {
     if (pass.name == "flagalloc") check_flags(f);
     quick_.after_pass(pass, f);
+    if (pass.name == "regalloc") check_slot_sizes(f);
   };
 }
 
