@@ -1,4 +1,6 @@
 // assay bisect
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <limits>
@@ -74,14 +76,10 @@ class BisectCommand : public Command {
   }
 
   // Without its reports of changes, which would bury the rest.
-  static std::string ending_of(std::string_view output) {
-    std::string text;
-    while (!output.empty()) {
-      const std::string_view line = output.substr(0, std::min(output.find('\n'), output.size() - 1) + 1);
-      output.remove_prefix(line.size());
-      if (line.find(bisect_marker) == std::string_view::npos) text += line;
-    }
-    return text.substr(text.size() - std::min(text.size(), shown_output_bytes));
+  static std::string ending_of(const std::string& output) {
+    std::vector<std::string> lines = absl::StrSplit(output, '\n');
+    std::erase_if(lines, [](const std::string& line) { return line.find(bisect_marker) != std::string::npos; });
+    return last_bytes(absl::StrJoin(lines, "\n"), shown_output_bytes);
   }
 
   std::vector<std::string> command_;

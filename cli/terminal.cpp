@@ -1,6 +1,7 @@
 // Progress needs no escape sequences, so it works on any terminal.
 #include "cli/terminal.h"
 
+#include <absl/strings/string_view.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -15,9 +16,7 @@ void show_progress_line(const std::string& text) {
 }
 
 std::string with_first_line_in(Colour colour, std::string text, FILE* stream) {
-  const auto variable = [](const char* name) {
-    return std::string_view(std::getenv(name) != nullptr ? std::getenv(name) : "");
-  };
+  const auto variable = [](const char* name) { return absl::NullSafeStringView(std::getenv(name)); };
   if (isatty(fileno(stream)) == 0 || !variable("NO_COLOR").empty() || variable("TERM") == "dumb") return text;
   text.insert(std::min(text.find('\n'), text.size()), "\033[0m");
   return fmt::format("\033[1;3{}m{}", static_cast<char>(colour), text);

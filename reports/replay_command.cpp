@@ -15,6 +15,11 @@ std::string shell_word(const std::string& path) {
   return (path.starts_with('-') ? "./'" : "'") + absl::StrReplaceAll(path, {{"'", "'\\''"}}) + "'";
 }
 
+std::string shell_assignment(const std::string& variable) {
+  const size_t value = variable.find('=') + 1;
+  return variable.substr(0, value) + shell_word(variable.substr(value));
+}
+
 std::string replay_command(const std::string& case_path, const std::string& target,
                            std::span<const std::string> rule_paths) {
   std::string command = "assay check " + shell_word(case_path);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "backend/ir/text.h"
+#include "fuzz/campaign/interpreter_view.h"
 #include "fuzz/campaign/rewritten_runs.h"
 #include "fuzz/campaign/scrutiny.h"
 #include "fuzz/exec/guest.h"
@@ -18,11 +19,6 @@ namespace {
 // Runs are made in slices of about this much memory, however many there are.
 constexpr size_t slice_bytes = size_t{4} << 20;
 constexpr size_t slice_runs = 4096;
-
-auto interpreter_view(const Subject* subject) {
-  const Machine& machine = subject->target.machine;
-  return std::tuple(machine.word_size, machine.big_endian, machine.unaligned_access);
-}
 
 bool is_for(const Module& module, const Subject& subject) {
   return module.target == nullptr || module.target == &subject.target;
@@ -75,7 +71,7 @@ struct Checker::Slot {
 Checker::Checker(const Subjects& subjects) {
   for (const Subject& subject : subjects) lanes_.push_back(std::make_unique<Lane>(subject));
   std::ranges::sort(lanes_, {}, [](const auto& lane) {
-    return std::pair(interpreter_view(&lane->subject), lane->subject.target.name());
+    return std::pair(interpreter_view(lane->subject.target), lane->subject.target.name());
   });
 }
 
@@ -95,7 +91,7 @@ Tally Checker::check(std::span<const Job> jobs) {
   const bool portable = std::ranges::all_of(jobs, [](const Job& job) { return job.module->target == nullptr; });
   for (auto first = lanes_.begin(); first != lanes_.end();) {
     const auto last = std::find_if(first + 1, lanes_.end(), [&](const auto& lane) {
-      return !portable || interpreter_view(&lane->subject) != interpreter_view(&(*first)->subject);
+      return !portable || interpreter_view(lane->subject.target) != interpreter_view((*first)->subject.target);
     });
     for (size_t job = 0, run = 0; job < jobs.size();) {
       const size_t count = interpret(**first, jobs, job, run);

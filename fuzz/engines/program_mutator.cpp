@@ -3,6 +3,7 @@
 #include "backend/ir/verifier.h"
 #include "backend/passes/pass.h"
 #include "backend/target/target.h"
+#include "fuzz/campaign/interpreter_view.h"
 #include "fuzz/engines/mutations.h"
 #include "fuzz/engines/mutator.h"
 #include "fuzz/engines/program.h"
@@ -10,6 +11,7 @@
 #include "fuzz/gen/inputs.h"
 #include "fuzz/gen/rule_direction.h"
 #include "fuzz/reduce/edits.h"
+#include "fuzz/reduce/function_ends.h"
 #include "fuzz/reduce/rebuild.h"
 
 namespace assay {
@@ -17,10 +19,6 @@ namespace {
 
 constexpr size_t max_runs = 8;
 constexpr int max_attempts = 12;
-
-auto interpreter_view(const Machine& machine) {
-  return std::tuple(machine.word_size, machine.big_endian, machine.unaligned_access);
-}
 
 void collect_scalars(Literal& literal, Type type, std::vector<std::pair<Literal*, Type>>& scalars) {
   if (type->is_scalar() && !type->is_pointer()) return scalars.push_back({&literal, type});
@@ -39,7 +37,7 @@ class ProgramMutator : public Mutator {
     for (const std::string_view name : target_names()) {
       const Target& target = find_target(name);
       const auto is_alike = [&](const Judge& judge) {
-        return interpreter_view(judge.target.machine) == interpreter_view(target.machine);
+        return interpreter_view(judge.target) == interpreter_view(target);
       };
       if (std::ranges::none_of(judges_, is_alike)) judges_.emplace_back(target);
     }
@@ -165,9 +163,7 @@ class ProgramMutator : public Mutator {
     for (Function* f : program->functions()) {
       if (find_fault(*f, 8) || find_fault(*f, 4)) return "";
       eliminate_dead_code(*f);
-      std::vector<const Symbol*> parameters;
-      for (size_t i = 0; i < f->signature()->fields.size(); ++i) parameters.push_back(f->stack_symbol(i));
-      rebuild(*f, parameters, f->value_limit());
+      rebuild(*f, parameters_of(*f), f->value_limit());
     }
     const size_t run_count = program->runs.size();
     drop_invalid_runs(*program);

@@ -5,6 +5,7 @@
 #include "fuzz/engines/mutations.h"
 #include "fuzz/engines/program.h"
 #include "fuzz/reduce/draft.h"
+#include "fuzz/reduce/function_ends.h"
 #include "fuzz/reduce/rebuild.h"
 
 namespace assay {
@@ -22,15 +23,6 @@ std::string text_with_fresh_names(Module& module, size_t& count) {
   return to_string(module);
 }
 
-std::vector<Value*> results_of(const Block* block) {
-  if (block->control()->op != Op::MakeResult) return {};
-  return {block->control()->args().begin(), block->control()->args().end() - 1};
-}
-
-Value* memory_at_return(const Block* block) {
-  return block->control()->type->is_memory() ? block->control() : block->control()->memory_arg();
-}
-
 class Splice {
  public:
   Splice(Function& f, const Function& donor, Block* joint, size_t name_count, Random& random)
@@ -40,10 +32,9 @@ class Splice {
         results_(results_of(joint)),
         name_count_(name_count),
         random_(random),
+        parameters_(parameters_of(f)),
         symbols_(donor.stack_symbol_count()),
-        values_(donor.value_limit()) {
-    for (size_t i = 0; i < f.signature()->fields.size(); ++i) parameters_.push_back(f.stack_symbol(i));
-  }
+        values_(donor.value_limit()) {}
 
   void run(std::span<const Run> donor_runs) {
     const uint32_t first_new_value = f_.value_limit();
@@ -151,10 +142,9 @@ class Splice {
   void change_signature(uint32_t first_new_value) {
     for (size_t i = 0; i < f_.stack_symbol_count(); ++i)
       CaseDraft::edit(f_.stack_symbol(i)).name = fmt::format("s{}", i);
-    std::vector<Type> parameters, results;
+    std::vector<Type> parameters;
     for (const Symbol* parameter : parameters_) parameters.push_back(parameter->type);
-    for (const Field& result : f_.signature()->results) results.push_back(result.type);
-    CaseDraft::edit(f_.symbol).type = f_.types().func_of(parameters, results);
+    CaseDraft::edit(f_.symbol).type = f_.types().func_of(parameters, field_types(f_.signature()->results));
     rebuild(f_, parameters_, first_new_value);
   }
 
@@ -182,8 +172,8 @@ std::unique_ptr<Module> splice_programs(Module& program, Module& donor, Random& 
   const std::vector<Run> donor_runs(both->runs.begin() + std::ssize(program.runs), both->runs.end());
   both->runs.resize(program.runs.size());
   Function& f = main_function(*both);
-  std::vector<Block*> returns = f.blocks;
-  std::erase_if(returns, [&](const Block* b) { return b->kind() != Op::Ret || !f.dominators().reachable(b); });
+  std::vector<Block*> returns = returning_blocks(f);
+  std::erase_if(returns, [&](const Block* b) { return !f.dominators().reachable(b); });
   if (returns.empty()) return nullptr;
   Splice(f, *donor_runs[0].function->body, random.among(returns), name_count, random).run(donor_runs);
   return both;

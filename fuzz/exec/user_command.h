@@ -20,4 +20,8 @@ struct CommandResult {
 CommandResult run_command(const std::vector<std::string>& words, const std::vector<std::string>& variables,
                           double seconds, const std::function<bool()>& should_stop = {});
 
+inline std::string last_bytes(const std::string& output, size_t count) {
+  return output.size() > count ? output.substr(output.size() - count) : output;
+}
+
 }  // namespace assay

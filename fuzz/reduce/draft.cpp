@@ -6,6 +6,7 @@
 #include "backend/ir/text.h"
 #include "backend/passes/pass.h"
 #include "backend/target/target.h"
+#include "fuzz/reduce/function_ends.h"
 #include "fuzz/reduce/rebuild.h"
 #include "oracle/interp/leaves.h"
 
@@ -51,12 +52,6 @@ void drop_arguments(Run& run, const std::set<size_t>& dropped) {
   run.arguments = std::move(kept);
 }
 
-std::vector<Type> types_of(std::span<const Field> fields) {
-  std::vector<Type> types;
-  for (const Field& field : fields) types.push_back(field.type);
-  return types;
-}
-
 }  // namespace
 
 CaseDraft::CaseDraft(std::unique_ptr<Module> module, const Target& target, const Trace& trace)
@@ -73,7 +68,7 @@ CaseDraft::CaseDraft(std::unique_ptr<Module> module, const Target& target, const
   for (Function* f : module_->functions()) {
     FunctionUses& own = uses_[f->symbol->index];
     own.old_values = f->value_limit();
-    for (size_t i = 0; i < f->signature()->fields.size(); ++i) own.parameters.push_back(f->stack_symbol(i));
+    own.parameters = parameters_of(*f);
     for (Block* block : f->blocks) {
       blocks_.push_back(block);
       values_.insert(values_.end(), block->values.begin(), block->values.end());
@@ -158,7 +153,7 @@ Value* CaseDraft::zero(Function& f, Type type) {
 }
 
 void CaseDraft::set_results(const Function& f, std::span<const Type> results) {
-  edit(f.symbol).type = module_->types.func_of(types_of(f.signature()->fields), results);
+  edit(f.symbol).type = module_->types.func_of(field_types(f.signature()->fields), results);
 }
 
 void CaseDraft::drop_arguments_of_calls() {
@@ -212,7 +207,7 @@ void CaseDraft::settle_signature(const Symbol* function) {
     types.push_back(defined ? uses.parameters[i]->type : function->type->fields[i].type);
     if (defined) parameters.push_back(uses.parameters[i]);
   }
-  edit(function).type = module_->types.func_of(types, types_of(function->type->results));
+  edit(function).type = module_->types.func_of(types, field_types(function->type->results));
   for (Run* run : uses.runs) drop_arguments(*run, uses.dropped);
   if (defined) rebuild(*function->body, parameters, uses.old_values);
 }

@@ -1,5 +1,6 @@
 // Edits that change the control flow graph, and what a function returns.
 #include "fuzz/reduce/edits.h"
+#include "fuzz/reduce/function_ends.h"
 
 namespace assay {
 namespace {
@@ -15,8 +16,7 @@ void keep_only_successor(Block* block, size_t kept) {
 // As it is before the block's panic, if it has one.
 Value* last_memory(Block* block) {
   Function& f = *block->function;
-  if (block->kind() == Op::Ret)
-    return block->control()->type->is_memory() ? block->control() : block->control()->memory_arg();
+  if (block->kind() == Op::Ret) return memory_at_return(block);
   for (; block != nullptr; block = f.dominators().parent(block)) {
     std::set<const Value*> replaced;
     for (const Value* v : block->values) {
@@ -27,11 +27,6 @@ Value* last_memory(Block* block) {
     }
   }
   return f.constant(Op::InitMem, types::mem);
-}
-
-std::vector<Value*> results_of(const Block* block) {
-  if (block->control()->op != Op::MakeResult) return {};
-  return {block->control()->args().begin(), block->control()->args().end() - 1};
 }
 
 // The function's signature follows.
@@ -47,12 +42,6 @@ void make_return(CaseDraft& draft, Block* block, std::span<Value* const> results
   while (!block->successors.empty()) block->remove_successor(0);
   block->terminator->reset(Op::Ret, {tuple});
   block->likelihood = Likelihood::Unknown;
-}
-
-std::vector<Block*> returning_blocks(const Function& f) {
-  std::vector<Block*> blocks = f.blocks;
-  std::erase_if(blocks, [](const Block* block) { return block->kind() != Op::Ret; });
-  return blocks;
 }
 
 // Takes away the block's effects from that step of the run on. Their users are about to be dead.

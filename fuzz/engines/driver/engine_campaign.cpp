@@ -10,15 +10,13 @@
 #include "backend/source/threads.h"
 #include "fuzz/campaign/backend_suspect.h"
 #include "fuzz/campaign/rule_census.h"
+#include "fuzz/engines/driver/engine_files.h"
 #include "fuzz/engines/driver/engine_replay.h"
 #include "fuzz/engines/program.h"
 #include "fuzz/gen/random.h"
 #include "reports/replay_command.h"
 
 namespace assay {
-
-std::span<const SourceFile> seed_files();  // From corpus/seeds.
-
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,7 +24,6 @@ using namespace std::chrono_literals;
 
 constexpr size_t batch_programs = 32;
 constexpr auto poll_interval = 100ms;
-constexpr auto writing_time = 100ms;  // An engine does not write a file at one stroke.
 
 class EngineCampaign {
  public:
@@ -46,7 +43,7 @@ class EngineCampaign {
   CheckReport run() {
     start_ = std::chrono::steady_clock::now();
     prepare_scratch();
-    fill_corpus();
+    fill_corpus(corpus_, settings_);
     run_.triage.save = [this](Finding& finding) { save(finding); };
     triage_.emplace(run_.triage);
     if (run_.resumes) adopt_findings(folder_, *triage_, run_.note);
@@ -98,45 +95,18 @@ class EngineCampaign {
     return abandoned_ || seconds() >= options.seconds || (options.interrupted != nullptr && *options.interrupted);
   }
 
-  // Takes over the finds of any campaign on this fuzz target that was killed.
   void prepare_scratch() {
     const fs::path parent = fs::absolute(folder_.path()) / "engines" / name_of(settings_.fuzz_target);
     scratch_ = parent / fmt::format("{}-{}-{}", name_of(engine_), run_.settings.seed, run_.settings.shard.part);
     lock_.emplace(scratch_);
     settings_.finds = scratch_ / "finds";
-    for (const fs::path& other : std::set<fs::path>(fs::directory_iterator(parent), {})) {
-      std::optional<CampaignWriter> other_lock;
-      try {
-        if (other != scratch_) other_lock.emplace(other);
-      } catch (const InputError&) {
-        continue;  // It is running.
-      }
-      for (const fs::path& file : files_in(other / "finds")) finds_.push_back(read_if_there(file));
-      for (const fs::path& entry : std::set<fs::path>(fs::directory_iterator(other), {})) fs::remove_all(entry);
-      if (other != scratch_) fs::remove(other);
-    }
+    finds_ = take_over_scratch(scratch_);
     // The engine's processes cannot read a pipe that this one has emptied.
     for (const SourceFile& file : rules_) {
       std::string& path = settings_.rule_paths.emplace_back(file.name);
       if (fs::is_regular_file(path) && !path.starts_with("/dev/") && !path.starts_with("/proc/")) continue;
       path = scratch_ / fmt::format("{}.rules", settings_.rule_paths.size());
       write_file(path, file.text);
-    }
-  }
-
-  void add_to_corpus(std::string_view input) const {
-    const fs::path path = corpus_ / short_digest(input);
-    if (!fs::exists(path)) write_file(path, input);
-  }
-
-  // The built-in seeds, and the programs that plain campaigns have kept in the folder.
-  void fill_corpus() const {
-    const bool takes_rules = settings_.fuzz_target == FuzzTarget::Rules;
-    for (const SourceFile& seed : seed_files()) {
-      if (seed.name.ends_with(".rules") == takes_rules) add_to_corpus(seed.text);
-    }
-    for (const fs::path& file : files_in(corpus_.parent_path())) {
-      if (!takes_rules && fs::file_size(file) <= settings_.max_input_bytes()) add_to_corpus(read_if_there(file));
     }
   }
 
@@ -175,27 +145,15 @@ class EngineCampaign {
     }
   }
 
-  // Each file is given once, when it is whole.
-  std::vector<fs::path> new_files(const fs::path& folder, bool is_last) {
-    std::vector<fs::path> files = files_in(folder);
-    std::erase_if(files, [&](const fs::path& file) {
-      if (seen_.contains(file)) return true;
-      std::error_code gone;
-      const auto age = fs::file_time_type::clock::now() - fs::last_write_time(file, gone);
-      return gone || (!is_last && age < writing_time) || !seen_.insert(file).second;
-    });
-    return files;
-  }
-
   void harvest_afl(bool is_last) {
     for (unsigned number = 0; number < run_.campaign.jobs; ++number) {
       const EngineJob afl = job(number);
-      for (const fs::path& file : new_files(afl.afl_folder() / "queue", is_last)) {
+      for (const fs::path& file : new_files_.in(afl.afl_folder() / "queue", is_last)) {
         const bool is_own = file.filename().native().find(",src:") != std::string::npos;
-        if (const std::string input = read_if_there(file); is_own && !input.empty()) add_to_corpus(input);
+        if (const std::string input = read_if_there(file); is_own && !input.empty()) add_to_corpus(corpus_, input);
       }
       for (const char* kind : {"crashes", "hangs"}) {
-        for (const fs::path& file : new_files(afl.afl_folder() / kind, is_last))
+        for (const fs::path& file : new_files_.in(afl.afl_folder() / kind, is_last))
           afl.on_death({read_if_there(file), "", std::string_view(kind) == "hangs"});
       }
     }
@@ -239,7 +197,7 @@ class EngineCampaign {
 
   void check_corpus(bool is_last) {
     if (settings_.fuzz_target == FuzzTarget::Rules) return;
-    const std::vector<fs::path> files = new_files(corpus_, is_last);
+    const std::vector<fs::path> files = new_files_.in(corpus_, is_last);
     for (size_t first = 0; first < files.size() && !has_enough_() && !abandoned_; first += batch_programs) {
       std::vector<std::string> inputs;
       for (size_t i = first; i < std::min(first + batch_programs, files.size()); ++i)
@@ -285,7 +243,7 @@ class EngineCampaign {
   std::optional<Checker> checker_;
   Examiner examiner_;
   CheckReport counts_;
-  std::set<fs::path> seen_;
+  NewFiles new_files_;
   std::vector<std::string> finds_;  // That an earlier campaign left.
 
   std::mutex mutex_;

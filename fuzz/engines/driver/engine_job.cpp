@@ -4,10 +4,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 
 #include "backend/source/source.h"
+#include "fuzz/engines/driver/engine_files.h"
 #include "fuzz/engines/supervision.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/gen/random.h"
@@ -27,8 +26,6 @@ uint64_t number_after(std::string_view label, const std::string& text) {
   return std::strtoull(text.c_str() + text.find(':', at + label.size()) + 1, nullptr, 10);
 }
 
-std::string tail_of(const std::string& log) { return log.substr(log.size() - std::min(log.size(), kept_log_bytes)); }
-
 CommandResult supervise(const EngineJob& job, const std::vector<std::string>& words,
                         std::vector<std::string> variables) {
   for (std::string& variable : job.settings.to_environment()) variables.push_back(std::move(variable));
@@ -37,7 +34,7 @@ CommandResult supervise(const EngineJob& job, const std::vector<std::string>& wo
 }
 
 [[noreturn]] void fail(std::string_view program, const CommandResult& result) {
-  throw InputError(fmt::format("{}\n{} failed", tail_of(result.output), program));
+  throw InputError(fmt::format("{}\n{} failed", last_bytes(result.output, kept_log_bytes), program));
 }
 
 // Hands over what libFuzzer saved as it died, and says whether there was anything.
@@ -48,7 +45,7 @@ bool take_deaths(const EngineJob& job, const fs::path& artifacts, const std::str
     for (const fs::path& entry : files_in(job.corpus)) {
       if (read_if_there(entry) == input) fs::remove(entry);
     }
-    job.on_death({input, tail_of(log), file.filename().native().starts_with("timeout-")});
+    job.on_death({input, last_bytes(log, kept_log_bytes), file.filename().native().starts_with("timeout-")});
     fs::remove(file);
   }
   return !files.empty();
@@ -122,17 +119,5 @@ uint64_t EngineJob::run(uint64_t count) const {
 }
 
 fs::path EngineJob::afl_folder() const { return scratch / "afl" / fmt::format("job{}", number); }
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator(); entry.increment(error)) {
-    if (entry->is_regular_file(error) && entry->path().extension() != ".tmp") files.push_back(entry->path());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-std::string read_if_there(const fs::path& file) { return (std::ostringstream() << std::ifstream(file).rdbuf()).str(); }
 
 }  // namespace assay

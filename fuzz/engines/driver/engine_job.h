@@ -30,7 +30,4 @@ struct EngineJob {
   std::filesystem::path afl_folder() const;
 };
 
-std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);  // In order; none if it is not there.
-std::string read_if_there(const std::filesystem::path& file);  // Byte for byte. An engine may remove one at any time.
-
 }  // namespace assay

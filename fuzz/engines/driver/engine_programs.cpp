@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "backend/source/child_process.h"
 #include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "reports/replay_command.h"
@@ -43,11 +44,8 @@ bool needs_building(Engine engine) {
 
 // Empty if nothing is, but for a build.
 std::string what_is_missing(Engine engine) {
-  try {
-    if (engine == Engine::Afl) run_command({"afl-fuzz", "-h"}, {}, 60);
-  } catch (const InputError&) {
+  if (engine == Engine::Afl && find_program("afl-fuzz").empty())
     return "afl-fuzz is not on the PATH: install the package afl++";
-  }
   for (const fs::path& program : programs_of(engine)) {
     if (build_folder().empty() && !fs::exists(program))
       return fmt::format("{} is missing: build the target `engines` before installing", program.native());
@@ -66,9 +64,8 @@ void build(Engine engine, const std::function<void(const std::string&)>& note) {
                                           : "building the engine's programs, once, in a minute or two: " + command);
   const CommandResult result = run_command({"cmake", "--build", folder, "--target", target}, {}, max_build_seconds);
   if (!result.succeeded) {
-    throw InputError(fmt::format(
-        "{}\n`{}` failed; it needs clang and the packages that ci/setup installs",
-        result.output.substr(result.output.size() - std::min(result.output.size(), build_log_bytes)), command));
+    throw InputError(fmt::format("{}\n`{}` failed; it needs clang and the packages that ci/setup installs",
+                                 last_bytes(result.output, build_log_bytes), command));
   }
   for (const fs::path& program : programs_of(engine)) fs::last_write_time(program, fs::file_time_type::clock::now());
 }

@@ -4,14 +4,13 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "backend/source/output.h"
+#include "backend/source/child_process.h"
+#include "backend/target/target.h"
 #include "fuzz/engines/program.h"
-#include "fuzz/exec/process.h"
 #include "fuzz/exec/user_command.h"
 #include "fuzz/reduce/reducer.h"
 #include "reports/replay_command.h"
@@ -65,9 +64,8 @@ Finding read_log(const std::string& input, const std::string& log, FuzzTarget ta
 }
 
 std::optional<Finding> replay(const std::string& input, EngineSettings settings, const std::filesystem::path& folder) {
-  const Descriptor file(memfd_create("input", MFD_CLOEXEC), "memfd_create");
-  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.number());
-  write_file(path, input);
+  const MemoryFile file(input);
+  const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), file.descriptor());
   settings.traces = true;
   settings.finds.clear();
   const CommandResult result = run_command({folder / "libfuzzer", fmt::format("-timeout={}", hang_seconds), path},
@@ -158,9 +156,8 @@ std::string engine_replay_command(const Finding& finding, const ToolVersions& to
   const EngineSettings settings = settings_for(finding, tools, rule_paths);
   std::string command;
   for (const std::string& variable : settings.to_environment()) {
-    const size_t value = variable.find('=') + 1;
-    if (value == variable.size() || std::ranges::count(EngineSettings().to_environment(), variable) != 0) continue;
-    command += variable.substr(0, value) + shell_word(variable.substr(value)) + " ";
+    if (std::ranges::count(EngineSettings().to_environment(), variable) == 0)
+      command += shell_assignment(variable) + " ";
   }
   return command + shell_word(tools.at(folder_tool) + "/libfuzzer") + " " + shell_word(finding.case_path);
 }
