@@ -49,6 +49,20 @@ TEST_F(GoCommands, AResumedCampaignGoesOnWithItsOwnToolchain) {
   EXPECT_EQ(nlohmann::json::parse(result.out)["targets"], nlohmann::json({{"amd64", 30}}));
 }
 
+TEST_F(GoCommands, ACountStartsAgainForARebuiltOrRetunedCompiler) {
+  with_go(
+      "mkdir -p tree/pkg; ln -s $go/{VERSION,bin,src} tree; ln -s $go/pkg/{include,linux_*} tree/pkg; "
+      "cp -rL $go/pkg/tool tree/pkg");
+  const auto note = [&](const std::string& before) {
+    return with_go(before + " assay fuzz --go tree --targets amd64 --no-rule-direction --seed 1 --count 2 --out kept")
+        .error;
+  };
+  note("");
+  EXPECT_NE(note("").find("already checked"), std::string::npos);
+  EXPECT_NE(note("echo | tee -a tree/pkg/tool/*/compile;").find("starting again"), std::string::npos);
+  EXPECT_NE(note("GOMIPS=softfloat").find("starting again"), std::string::npos);
+}
+
 TEST_F(GoCommands, ARefutedRuleIsTriedInGo) {
   // The double shift is wrong for a count of 0.
   const Result result = with_go("assay prove --goroot $go --set AMD64:967");

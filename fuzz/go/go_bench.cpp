@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "fuzz/campaign/tester.h"
+#include "fuzz/folder/folder_files.h"
 #include "fuzz/gen/generator.h"
 #include "fuzz/go/causes.h"
 #include "fuzz/go/confirmation.h"
@@ -50,7 +51,12 @@ class GoBench : public TestBench {
   std::string replay_command(const Finding& finding) const override {
     return platform_of(finding).run_command_for(finding.case_path, flags_of_case(finding.case_text));
   }
-  std::map<std::string, std::string> tool_versions() const override { return {{"go", toolchain.version().substr(2)}}; }
+  std::map<std::string, std::string> tool_versions() const override {
+    // A tree that is edited and built again keeps its version.
+    std::string build = absl::StrJoin(go_tuning_variables(), " ");
+    for (const char* name : {"compile", "link"}) build += short_digest(SourceStore().read(toolchain.tool(name)).text);
+    return {{"go", toolchain.version().substr(2)}, {"go build", short_digest(build)}};
+  }
 
   const RuleDirection* direction(const GoArch& arch) const {
     return rules_of_tree ? &rules_of_tree->direction(arch) : own_direction ? &*own_direction : nullptr;

@@ -1,7 +1,7 @@
 // Validates the passes of a Go toolchain on a program, and so names the first that changes what the program does.
 #pragma once
 
-#include "fuzz/go/toolchain.h"
+#include "fuzz/go/platform.h"
 #include "oracle/validate/step.h"
 #include "reports/validation.h"
 

@@ -1,8 +1,10 @@
 // Faults planted in the real dumps of Debian's Go 1.19: each must be laid at its pass's door.
 #include "fuzz/go/pass_blame.h"
 
+#include <absl/strings/string_view.h>
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <regex>
 
 #include "fuzz/gen/generator.h"
@@ -114,6 +116,29 @@ TEST(GoPassBlame, NamesAPassThatCannotBeTurnedOff) {
   const std::string program = "package p\nfunc F(lo, hi uint64, n uint) uint64 { return lo>>(n&63) | hi<<(-n&63) }\n";
   EXPECT_EQ(blame_go_pass(platform, program, {}), "lower");
   EXPECT_EQ(blame_go_pass(platform, "package p\nfunc F(x int) int { return 3 * x }\n", {}), "");
+}
+
+TEST(GoToolchains, BuildTheirListerOnce) {
+  const GoToolchain& go = debian_go("amd64").toolchain;
+  const std::string program = go.declarations_program();
+  const auto built = std::filesystem::last_write_time(program);
+  const GoPassDumps dumps(go, debian_go("amd64").arch, "corpus/go_passes/samples.go", {});
+  EXPECT_EQ(go.declarations_program(), program);
+  EXPECT_EQ(std::filesystem::last_write_time(program), built);
+}
+
+TEST(GoToolchains, HaveACacheOfTheirOwnOnlyIfTheUsersCannotBeWritten) {
+  const TemporaryFolder folder("assay-test");
+  const auto cache_given = [&](const std::string& setting) {
+    setenv("GOCACHE", setting.c_str(), 1);
+    const GoToolchain go("/usr/lib/go-1.19");
+    return go.run(folder.path(), {go.go_command(), "env", "GOCACHE"}, {}, 60).output;
+  };
+  const std::string before(absl::NullSafeStringView(std::getenv("GOCACHE")));
+  EXPECT_EQ(cache_given(folder.path() + "/new"), folder.path() + "/new\n");
+  for (const char* useless : {"off", "/dev/null/cache"})
+    EXPECT_NE(cache_given(useless).find("/assay-go-"), std::string::npos) << useless;
+  setenv("GOCACHE", before.c_str(), 1);
 }
 
 TEST(GoPassFaults, WhatHasNoModelIsNamed) {

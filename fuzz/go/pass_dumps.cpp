@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "backend/source/output.h"
-#include "fuzz/go/go_file.h"
 #include "oracle/godump/brackets.h"
 
 namespace assay {
@@ -17,9 +16,10 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t tool_seconds = 1800;
 
-std::string start_of(const std::string& output) {
-  const std::string start = output.substr(0, 2000);
-  return start.substr(0, start.find_last_not_of('\n') + 1);
+[[noreturn]] void refuse(const std::string& source, const GoArch& arch, const CommandResult& result) {
+  const std::string start = result.output.substr(0, 2000);
+  throw InputError(fmt::format("{} does not build for {}: {}", source, arch.name,
+                               start.substr(0, start.find_last_not_of('\n') + 1)));
 }
 
 }  // namespace
@@ -51,26 +51,14 @@ std::string GoPassDumps::describe_package() {
     pattern = "./" + fs::path(source_).filename().string();
   }
 
-  const std::string command = go_.goroot() + "/bin/go", program = folder_.path() + "/declarations";
-  write_file(program + ".go", embedded_go_file("declarations.go"));
-  std::vector<std::string> variables{"GOARCH="};
-  const auto build = [&] {
-    return go_.run(folder_.path(), {command, "build", "-ldflags=-s -w", "declarations.go"}, variables, tool_seconds);
-  };
-  CommandResult result = build();
-  if (!result.succeeded) {  // The user may have no cache.
-    variables.push_back("GOCACHE=" + folder_.path() + "/cache");
-    result = build();
-  }
-  if (!result.succeeded)
-    throw InputError(fmt::format("{} cannot build a program: {}", go_.version(), start_of(result.output)));
-  result = go_.run(folder, {program, command, std::string(arch_.name), pattern}, variables, tool_seconds);
-  if (result.succeeded) return result.output;
-  throw InputError(fmt::format("{} does not build for {}: {}", source_, arch_.name, start_of(result.output)));
+  const CommandResult result = go_.run(
+      folder, {go_.declarations_program(), go_.go_command(), std::string(arch_.name), pattern}, {}, tool_seconds);
+  if (!result.succeeded) refuse(source_, arch_, result);
+  return result.output;
 }
 
 std::string GoPassDumps::compile(const std::string& folder, const GoFlags& flags) const {
-  std::vector<std::string> words{go_.tools_ + "/compile", "-importcfg", folder_.path() + "/importcfg", "-o",
+  std::vector<std::string> words{go_.tool("compile"), "-importcfg", folder_.path() + "/importcfg", "-o",
                                  folder_.path() + "/package.o"};
   for (const std::vector<std::string>* more : {&flags_, &flags, &files_})
     words.insert(words.end(), more->begin(), more->end());
@@ -78,7 +66,7 @@ std::string GoPassDumps::compile(const std::string& folder, const GoFlags& flags
       go_.run(folder, words, {fmt::format("GOARCH={}", arch_.name), "GOSSADIR=", "GOGC=400"}, tool_seconds);
   if (result.succeeded) return std::move(result.output);
   if (!flags.empty()) compile(folder, {});  // Its message is then not lost among what the flags print.
-  throw InputError(fmt::format("{} does not build for {}: {}", source_, arch_.name, start_of(result.output)));
+  refuse(source_, arch_, result);
 }
 
 // A file is named FUNCTION_07__PASS.dump.

@@ -1,7 +1,8 @@
-// A Go tree's compiler and linker, called directly, for each GOARCH that can be run here.
+// A Go tree's tools, and the GOARCHes that Assay knows.
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
 #include "backend/target/target.h"
 #include "fuzz/exec/temporary_folder.h"
@@ -20,6 +21,9 @@ struct GoArch {
 std::span<const GoArch> go_arches();
 Target model_of(const GoArch& arch);  // For the interpreter.
 
+// Those of GOAMD64 and the like that the user has set, each as NAME=value. They choose what the compiler may emit.
+std::vector<std::string> go_tuning_variables();
+
 using GoFlags = std::vector<std::string>;  // For the compiler.
 inline GoFlags unoptimised_flags() { return {"-N", "-l"}; }
 
@@ -27,6 +31,7 @@ inline GoFlags unoptimised_flags() { return {"-N", "-l"}; }
 class GoToolchain {
  public:
   static constexpr int oldest_release = 15;  // Of Go 1.
+  static constexpr uint64_t tool_seconds = 600;
 
   // Raises InputError unless the folder is a Go tree of that release or a later one, with its toolchain built.
   explicit GoToolchain(const std::string& goroot);
@@ -40,65 +45,27 @@ class GoToolchain {
   std::vector<std::string> optional_passes() const;
   std::string formatted(const std::string& source) const;  // By the tree's gofmt, if it has one.
 
- private:
-  friend class GoPlatform;
-  friend class GoBuild;
-  friend class GoPassDumps;
+  std::string go_command() const { return goroot_ + "/bin/go"; }
+  std::string tool(const std::string& name) const { return tools_ + "/" + name; }  // "compile" or "link"
+  // The path of declarations.go's program, which the first call builds. Raises InputError.
+  const std::string& declarations_program() const;
 
   // In that folder, and for at most that much processor time.
   CommandResult run(const std::string& folder, const std::vector<std::string>& words,
                     std::vector<std::string> variables, uint64_t seconds) const;
-  std::string new_folder() const;
+  std::string new_folder() const;  // The first file that is written there makes it.
+
+ private:
+  std::string find_cache() const;
 
   std::string goroot_, version_;
   int release_ = 0;
   std::string tools_;
   TemporaryFolder folder_;
+  std::string cache_;  // Go's build cache.
   mutable std::atomic<uint64_t> folders_made_ = 0;
-};
-
-// A toolchain made ready for one GOARCH: the standard packages are in Go's build cache, and the harness is compiled.
-class GoPlatform {
- public:
-  // Raises InputError if the toolchain or the emulator cannot make and run a program for it.
-  GoPlatform(const GoToolchain& go, const GoArch& go_arch);
-
-  // Whether a nil dereference becomes a panic. Under qemu-i386 7.2, Go's signal handler dies.
-  bool survives_faults() const { return survives_faults_; }
-  // A shell command that builds and runs the file.
-  std::string run_command_for(const std::string& path, const GoFlags& flags) const;
-
-  const GoToolchain& toolchain;
-  const GoArch& arch;
-  const Target target;
-
- private:
-  friend class GoBuild;
-
-  std::string emulator_;                // Empty if there is no need of one.
-  std::vector<std::string> variables_;  // GOARCH, and GOARM and the like.
-  std::string packages_;                // As the lines of an importcfg.
-  bool survives_faults_ = false;
-};
-
-// The files of one program, which go with it.
-class GoBuild {
- public:
-  explicit GoBuild(const GoPlatform& platform);
-  GoBuild(const GoBuild&) = delete;
-  GoBuild& operator=(const GoBuild&) = delete;
-  ~GoBuild();
-
-  // The source is in the file `package`.go. It may import those that were compiled before it.
-  CommandResult compile(const std::string& package, const std::string& source, const GoFlags& flags);
-  CommandResult link();  // The package main.
-  CommandResult run(std::vector<std::string> variables, uint64_t seconds) const;
-
- private:
-  friend class GoPlatform;
-
-  const GoPlatform& platform_;
-  std::string folder_, packages_;
+  mutable std::mutex mutex_;  // For declarations_program_.
+  mutable std::string declarations_program_;
 };
 
 }  // namespace assay

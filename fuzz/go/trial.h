@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "fuzz/go/toolchain.h"
+#include "fuzz/go/platform.h"
 #include "oracle/interp/interpreter.h"
 #include "reports/finding.h"
 
