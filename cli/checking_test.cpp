@@ -143,6 +143,8 @@ TEST_F(Commands, BadUsageIsStatusTwo) {
   expect_refusal("assay fuzz --size 1000000000", "--size");
   expect_refusal("assay fuzz --targets vax", "vax");
   expect_refusal("assay fuzz --count 1 --shard 1/2", "no function was checked");
+  for (const std::string shard : {"3/2", "1/0", "1/2/3", "1", "4294967297/2"})
+    expect_refusal("assay fuzz --count 2 --shard " + shard, "is not I/N");
   expect_refusal("assay check missing.ssa", "missing.ssa: No such file");
   expect_refusal("assay check empty.ssa", "empty.ssa:1:1: ");
   expect_refusal("assay check inc.ssa --rules bad.rules", "bad.rules:1:");

@@ -1,7 +1,8 @@
 // Declares and reads the options that several subcommands take.
 #include "cli/shared_options.h"
 
-#include <charconv>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 
 #include "backend/ir/module.h"
 #include "backend/ir/verifier.h"
@@ -23,11 +24,10 @@ void declare_shard(Options& options, std::string& text, const std::string& of_wh
 
 Shard read_shard(const std::string& text) {
   if (text.empty()) return {};
-  const char* end = text.data() + text.size();
+  const std::vector<std::string> sides = absl::StrSplit(text, '/');
   uint32_t part = 0;
   uint32_t parts = 0;
-  const char* slash = std::from_chars(text.data(), end, part).ptr;
-  const bool whole = slash != text.data() && *slash == '/' && std::from_chars(slash + 1, end, parts).ptr == end;
+  const bool whole = sides.size() == 2 && absl::SimpleAtoi(sides[0], &part) && absl::SimpleAtoi(sides[1], &parts);
   if (!whole || parts == 0 || part > parts) throw InputError("--shard: `" + text + "` is not I/N, with I from 1 to N");
   // Job arrays count from 0 or from 1; either way the N shards are all different.
   return {part % parts, parts};
