@@ -63,6 +63,18 @@ TEST_F(Reports, OfValidate) {
             "seen 1,Before,After,true");
 }
 
+TEST_F(Reports, FunctionsWhoseNamesStartAlikeGetCasesOfTheirOwn) {
+  std::string text;
+  for (const char last : {'a', 'b'}) {
+    text += "func " + std::string(300, 'f') + last + "(x int8) int8\nb1:\nv1 = InitMem <mem>\nv2 = Arg <int8> {x}\n" +
+            "v3 = Neg8 <int8> v2\nv4 = MakeResult <int8,mem> v3 v1\nRet v4\n";
+  }
+  write("a.ssa", text);
+  write("a.rules", "(Neg8 x) => x\n");
+  ASSERT_EQ(shell("assay validate a.ssa --rules a.rules").status, 1);
+  EXPECT_EQ(shell("find assay-out -name '*.ssa' | wc -l").out, "2\n");
+}
+
 TEST_F(Reports, OfFuzz) {
   expect_the_second_rule_fails("assay fuzz --seed 1 --count 200 --targets amd64 --rules \"$name\"");
   EXPECT_EQ(

@@ -69,10 +69,15 @@ ValidationReport validate_each(std::span<const Function* const> functions, const
   return report;
 }
 
+// Each function gets files of its own, however long or odd its name is.
 std::string case_name(const StepRecord& step) {
-  std::string name = fmt::format("{}-{}-{}", step.function.substr(0, 100), step.target, step.pass);
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');
-  return name + ".ssa";
+  const auto plain = [](std::string text) {
+    std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, '-');
+    return text;
+  };
+  std::string function = plain(step.function.substr(0, 100));
+  if (function != step.function) function += fmt::format("-{:x}", std::hash<std::string>()(step.function));
+  return fmt::format("{}-{}-{}.ssa", function, step.target, plain(step.pass));
 }
 
 }  // namespace
