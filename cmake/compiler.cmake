@@ -21,7 +21,7 @@ if(ASSAY_SANITIZE)
   string(APPEND CMAKE_CXX_FLAGS " -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS"
          " ${assay_coverage_flag}")
 elseif(NOT CMAKE_BUILD_TYPE)
-  add_compile_options(-O2 -g1)
+  add_compile_options(-O2 -g1 -DNDEBUG)  # Only libraries have assertions; the sanitized build keeps them.
 endif()
 add_link_options(-Wl,--as-needed,--build-id)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

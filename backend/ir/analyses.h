@@ -21,7 +21,6 @@ class DominatorTree {
   }
   Block* common_dominator(Block* a, const Block* b) const;  // Logarithmic time.
   std::span<Block* const> preorder() const { return preorder_; }
-  uint32_t preorder_index(const Block* b) const { return nodes_[b->id].entry; }
 
  private:
   struct Node {

@@ -1,7 +1,6 @@
 // Indexes Go files by skimming them, and keeps the types that they define.
 #include "backend/lang/package.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <charconv>
@@ -9,6 +8,7 @@
 
 #include "backend/lang/term.h"
 #include "backend/source/embedded.h"
+#include "backend/source/name_map.h"
 
 namespace assay::lang {
 namespace {
@@ -219,7 +219,7 @@ struct Package::Storage {
   }
 
   std::pmr::monotonic_buffer_resource arena;
-  absl::flat_hash_map<std::string_view, Declaration> declarations;
+  NameMap<Declaration> declarations;
   std::vector<Text> texts;
   std::deque<std::string> type_names;
   std::deque<GoType> named_types;

@@ -9,6 +9,7 @@
 
 #include "backend/ops/families.h"
 #include "backend/source/embedded.h"
+#include "backend/source/name_map.h"
 #include "backend/source/scanner.h"
 
 namespace assay {
@@ -100,7 +101,7 @@ unsigned operand_bits(Operand operand, unsigned word_size) {
 }
 
 struct OpTable::Index {
-  absl::flat_hash_map<std::string_view, absl::InlinedVector<Op, 2>> ops;
+  NameMap<absl::InlinedVector<Op, 2>> ops;
   absl::flat_hash_map<std::string, RegisterMask> classes;  // Each register is a class too.
 };
 

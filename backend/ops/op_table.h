@@ -92,18 +92,10 @@ struct Encoding {
 struct OpInfo {
   static constexpr int many_successors = -1;
 
-  std::string name;
-  SourcePosition position;
-  std::vector<Parameter> parameters;
-  std::vector<Operand> results;  // None for a void op or a block; two make a tuple.
-  std::optional<Parameter> aux_int;
-  AuxKind aux = AuxKind::None;
-  std::string aux_name;
-
+  // Passes read these for every value, so they are together, and first.
   Structure structure = Structure::None;
   int structure_index = -1;
-  MeaningText meaning;
-
+  AuxKind aux = AuxKind::None;
   bool is_block = false;
   int successors = 2;
   bool variadic = false;          // The last parameter stands for any number of arguments.
@@ -116,6 +108,14 @@ struct OpInfo {
   bool faults_on_nil = false;  // Touches memory at argument 0 plus aux_int before it does anything else.
 
   RegisterConstraints registers;
+
+  std::string name;
+  SourcePosition position;
+  std::vector<Parameter> parameters;
+  std::vector<Operand> results;  // None for a void op or a block; two make a tuple.
+  std::optional<Parameter> aux_int;
+  std::string aux_name;
+  MeaningText meaning;
   Encoding encoding;
 
   bool is_call() const { return structure == Structure::Call; }
