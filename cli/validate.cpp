@@ -1,9 +1,6 @@
 // assay validate
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
-
 #include "backend/ir/text.h"
 #include "backend/source/threads.h"
 #include "cli/command.h"
@@ -15,21 +12,6 @@
 
 namespace assay {
 namespace {
-
-// Reports point at the line that starts each function.
-ValidationReport with_lines(ValidationReport report, std::string_view text) {
-  constexpr std::string_view keyword = "func ";
-  std::map<std::string_view, uint32_t> lines;
-  for (uint32_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    if (line.starts_with(keyword)) lines[line.substr(0, line.find('(')).substr(keyword.size())] = number;
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  }
-  for (StepRecord& step : report.steps) {
-    if (const auto found = lines.find(step.function); found != lines.end()) step.line = found->second;
-  }
-  return report;
-}
 
 class ValidateCommand : public Command {
  public:
@@ -97,13 +79,13 @@ class ValidateCommand : public Command {
     const SourceFile last_file = store_.read(paths_.back());
     const std::unique_ptr<Module> last = parse_module(last_file, targets);
     if (last->target != nullptr || (targets.empty() && paths_.size() == 1)) targets = {&default_target(*last)};
-    if (paths_.size() == 1) return with_lines(validate_passes(paths_[0], *last, validation_), last_file.text);
+    if (paths_.size() == 1) return validate_passes(paths_[0], *last, validation_);
     const std::unique_ptr<Module> first = parse_module(store_.read(paths_[0]), targets);
     if (first->target != nullptr || targets.empty()) {
       targets = {&default_target(*first)};
       parse_module(last_file, targets);  // It must be well typed there too.
     }
-    return with_lines(validate_pair(paths_[0], *first, paths_[1], *last, validation_), last_file.text);
+    return validate_pair(paths_[0], *first, paths_[1], *last, validation_);
   }
 
   SourceStore store_;

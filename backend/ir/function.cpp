@@ -23,7 +23,7 @@ struct Function::ConstantCache {
   std::array<Value*, size_t{1} << index_bits> slots{};
 };
 
-Function::Function() : ops_(&generic_ops()), constants_(std::make_unique<ConstantCache>()) {}
+Function::Function() : ops_(&generic_ops()) {}
 Function::~Function() = default;
 
 void Function::clear() {
@@ -39,7 +39,7 @@ void Function::clear() {
   word_size_ = 0;
   value_limit_ = block_limit_ = last_value_label_ = last_block_label_ = 0;
   stack_symbol_count_ = 0;
-  *constants_ = {};
+  if (constants_) *constants_ = {};
   invalidate_cfg();
 }
 
@@ -157,6 +157,7 @@ Value* Function::constant(Op op, Type type, int64_t aux_int) {
   };
   // These must be unique, and may be older than the cache.
   const bool unique = op == Op::InitMem || op == Op::SP || op == Op::SB;
+  if (!constants_) constants_ = std::make_unique<ConstantCache>();
   Value*& cached = constants_->slot(op, type, aux_int);
   if (fits(cached)) return cached;
   if (unique) {

@@ -39,6 +39,13 @@ class Module {
   // The read-only symbol that holds these bytes. Passes never call it, since they may run in parallel.
   const Symbol* string_constant(std::string_view bytes);
 
+  // For a reader with several threads, which make symbols in any order, and then add them in that of the text.
+  void reserve_symbols(size_t count);
+  // Returns false, and adds nothing, if the name is taken. `body` is that of the symbol, or null.
+  bool adopt(std::unique_ptr<Symbol> symbol, std::unique_ptr<Function> body);
+  // What string_constant will return, though it has no name or place in symbols() until then. Safe between threads.
+  const Symbol* future_string_constant(std::string_view bytes);
+
  private:
   struct Storage;
   std::unique_ptr<Storage> storage_;

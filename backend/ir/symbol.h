@@ -33,6 +33,7 @@ struct Symbol {
   Function* body = nullptr;        // Of a function; null if it is external.
   bool in_runtime = false;         // Owned by runtime_module().
   std::optional<PanicKind> panic;  // Set for the runtime's external functions runtime.panicdivide, ...
+  uint32_t line = 0;               // Of its declaration, if a module's symbol was read from a file.
 
   bool on_stack() const { return kind >= SymbolKind::Parameter; }
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -45,11 +46,14 @@ class SourceStore {
   static constexpr size_t max_file_bytes = size_t{1} << 30;
 
   SourceFile read(const std::string& path);
+  // As read, but a large file is mapped instead of copied, so it must not change while its text is in use.
+  SourceFile map(const std::string& path);
   // Drops a byte order mark and carriage returns, so that no reader has to know about them.
   SourceFile add(std::string name, std::string text);
 
  private:
   std::deque<std::string> strings_;
+  std::vector<std::shared_ptr<void>> mappings_;
 };
 
 // The position of text[offset], where text starts at `start`.

@@ -99,6 +99,7 @@ ValidationReport validate_passes(const std::string& path, const Module& module, 
     std::vector<ValidatedStep> steps = validator.validate_passes(f, std::ref(tests));
     for (auto& [record, run] : steps) {
       record.file = path;
+      record.line = f.symbol->line;
       if (!is_fault(record.verdict)) continue;
       record.case_path = options.case_folder + "/" + case_name(record);
       write_file(record.case_path, excerpt(f, run ? std::span<const Run>(&*run, 1) : std::span<const Run>()));
@@ -118,6 +119,7 @@ ValidationReport validate_pair(const std::string& before_path, Module& before, c
         validator.validate_pair(f, *after.find(f.symbol->name)->body, after.functions(), std::ref(tests));
     StepRecord& record = step.record;
     record.file = after_path;
+    record.line = after.find(f.symbol->name)->line;
     for (const std::string* path : {&before_path, &after_path}) {
       if (!step.counterexample) break;
       record.replay += fmt::format("{}assay run {} {} --target {}", path == &before_path ? "" : "; ", shell_word(*path),

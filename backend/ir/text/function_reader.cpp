@@ -25,8 +25,7 @@ std::optional<uint32_t> label_of(std::string_view word, char letter) {
 
 class FunctionReader {
  public:
-  FunctionReader(Function& f, Scanner& in, TypeReader& types, Module& strings)
-      : f_(f), in_(in), types_(types), strings_(strings) {
+  FunctionReader(Function& f, Scanner& in, TypeReader& types) : f_(f), in_(in), types_(types) {
     for (size_t i = 0; i < f.stack_symbol_count(); ++i) stack_symbols_[f.stack_symbol(i)->name] = f.stack_symbol(i);
   }
 
@@ -44,7 +43,7 @@ class FunctionReader {
     link_arguments();
     link_edges();
     if (f_.stage == Stage::Allocated) f_.locations.resize(f_.value_limit());
-    return {std::move(offsets_), std::move(string_users_)};
+    return {std::move(offsets_), std::move(strings_)};
   }
 
  private:
@@ -210,11 +209,11 @@ class FunctionReader {
       } else {
         if (value->aux != nullptr) in_.fail(fmt::format("{} has a second {{aux}}", info.name));
         in_.expect('{');
-        value->aux = read_aux(value, info.aux);
+        value->aux = read_aux(info.aux);
         in_.expect('}');
       }
     }
-    if (info.aux == AuxKind::String && value->aux == nullptr) value->aux = string_for(value, "");
+    if (info.aux == AuxKind::String && value->aux == nullptr) value->aux = string_for("");
     read_labels('v', value, arguments_);
   }
 
@@ -229,14 +228,13 @@ class FunctionReader {
     }
   }
 
-  const Symbol* string_for(Value* value, std::string_view bytes) {
-    string_users_.push_back(value);
-    return strings_.string_constant(bytes);
+  const Symbol* string_for(std::string_view bytes) {
+    return strings_.emplace_back(f_.module->future_string_constant(bytes));
   }
 
-  const void* read_aux(Value* value, AuxKind kind) {
+  const void* read_aux(AuxKind kind) {
     if (kind == AuxKind::Type) return types_.read();
-    if (kind == AuxKind::String || in_.peek() == '"') return string_for(value, read_string(in_));
+    if (kind == AuxKind::String || in_.peek() == '"') return string_for(read_string(in_));
     if (!in_.accept("AuxCall{")) return read_symbol();
     const Symbol* callee = read_symbol();
     in_.expect('}');
@@ -340,7 +338,6 @@ class FunctionReader {
   Function& f_;
   Scanner& in_;
   TypeReader& types_;
-  Module& strings_;
   Block* block_ = nullptr;  // Null between a terminator and the next label.
   absl::flat_hash_map<uint32_t, Value*> values_;
   absl::flat_hash_map<uint32_t, Block*> blocks_;
@@ -348,13 +345,13 @@ class FunctionReader {
   absl::flat_hash_map<std::pair<std::string_view, Type>, uint32_t> variables_;
   std::vector<Use> arguments_, successors_, predecessors_;
   std::vector<size_t> offsets_;
-  std::vector<Value*> string_users_;
+  std::vector<const Symbol*> strings_;
 };
 
 }  // namespace
 
-FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, Module& strings) {
-  return FunctionReader(f, in, types, strings).read(end);
+FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types) {
+  return FunctionReader(f, in, types).read(end);
 }
 
 }  // namespace assay

@@ -6,13 +6,12 @@
 namespace assay {
 
 struct FunctionBody {
-  std::vector<size_t> offsets;  // Where each value and terminator was written, by id.
-  std::vector<Value*> strings;  // Those whose aux is a string constant, in order.
+  std::vector<size_t> offsets;         // Where each value and terminator was written, by id.
+  std::vector<const Symbol*> strings;  // The future string constants that it names, in order.
 };
 
-// Reads up to the offset `end`. It changes only `f`, the module's types, and `strings`, which gets the string
-// constants.
-FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types, Module& strings);
+// Reads up to the offset `end`. Threads may read different functions of one module at once.
+FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types);
 
 // How a function's stack symbols are declared, other than parameters.
 inline constexpr std::pair<SymbolKind, std::string_view> stack_symbol_keywords[] = {

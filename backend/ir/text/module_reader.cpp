@@ -1,19 +1,18 @@
-// Reads a .ssa file. A first sweep finds the declarations, so that they can come in any order; then
-// threads share out the bodies and the run lines.
+// Reads a .ssa file from its outline. Threads share out the symbols, then the initial values, the bodies and the run
+// lines. Where a file has several errors, that raised is the first that one thread would meet in the symbols, else in
+// the initial values and bodies together, else in the run lines.
 #include "backend/ir/text/module_reader.h"
 
 #include <fmt/core.h>
-
-#include <atomic>
-#include <mutex>
-#include <set>
 
 #include "backend/ir/text.h"
 #include "backend/ir/text/function_reader.h"
 #include "backend/ir/text/literal_reader.h"
 #include "backend/ir/text/number_reader.h"
+#include "backend/ir/text/outline.h"
 #include "backend/ir/verifier.h"
 #include "backend/source/embedded.h"
+#include "backend/source/name_map.h"
 #include "backend/source/threads.h"
 #include "backend/target/target.h"
 
@@ -21,143 +20,67 @@ namespace assay {
 namespace {
 
 constexpr size_t bytes_for_a_thread = 64 << 10;
-constexpr size_t items_at_a_time = 16;
-
-bool may_end_or_nest(char c) {
-  static constexpr auto table = [] {
-    std::array<bool, 256> marks{};
-    for (const char mark : std::string_view("{}\"`'/\n")) marks[mark] = true;
-    return marks;
-  }();
-  return table[static_cast<uint8_t>(c)];
-}
+constexpr size_t lines_at_a_time = 64;
 
 // One thread's place in the text.
-struct TextCursor {
+struct alignas(64) TextCursor {
   TextCursor(Module& module, const Scanner& text, const TypeReader& defined)
-      : in(text), types(defined, in), literals(module, in, types), position(in.position_of(0)) {}
-
-  SourcePosition position_of(size_t later_offset) {
-    position = advance(position, in.text().substr(position_offset), later_offset - position_offset);
-    position_offset = later_offset;
-    return position;
-  }
+      : in(text), types(defined, in), literals(module, in, types) {}
 
   Scanner in;
   TypeReader types;
   LiteralReader literals;
-  Module strings;  // Holds its functions' string constants, until the module can number them in the order of the text.
-  SourcePosition position;
-  size_t position_offset = 0;
+  Function body;  // For a visitor.
 };
 
 class ModuleReader {
  public:
-  ModuleReader(Module& module, const SourceFile& file, std::span<const Target* const> targets, bool is_runtime)
+  ModuleReader(Module& module, const SourceFile& file, std::span<const Target* const> targets, bool is_runtime,
+               ModuleVisitor* visitor = nullptr)
       : module_(module),
+        file_name_(file.name),
         in_(file.text, {file.name, 1, 1}, true),
         types_(module, in_),
         targets_(targets.begin(), targets.end()),
-        is_runtime_(is_runtime) {}
+        is_runtime_(is_runtime),
+        visitor_(visitor) {}
 
   void read(unsigned jobs) {
-    find_declarations();
-    types_.define_all();
-    for (Declaration& declaration : declarations_) declare_symbol(declaration);
-    do cursors_.emplace_back(module_, in_, types_);
-    while (cursors_.size() < std::min<size_t>(jobs, in_.text().size() / bytes_for_a_thread));
-
-    share_out(declarations_.size(), [&](size_t i, TextCursor& cursor) { define_symbol(declarations_[i], cursor); });
-    for (const Declaration& declaration : declarations_) {
-      for (Value* value : declaration.strings) value->aux = module_.string_constant(value->symbol()->initial.text);
-    }
-    module_.runs.resize(runs_.size());
-    share_out(runs_.size(), [&](size_t i, TextCursor& cursor) {
-      cursor.in.seek(runs_[i]);
-      module_.runs[i] = cursor.literals.read_run();
-      module_.runs[i].position = cursor.position_of(runs_[i]);
-      cursor.in.expect_line_end();
-    });
+    if (in_.text().size() > SourceStore::max_file_bytes) in_.fail("the text is larger than the limit of 1 GiB");
+    const size_t threads = std::max<size_t>(std::min<size_t>(jobs, in_.text().size() / bytes_for_a_thread), 1);
+    outline_ = find_outline(in_, threads);
+    read_directives();
+    while (cursors_.size() < threads) cursors_.emplace_back(module_, in_, types_);
+    declare_symbols();
+    read_initial_values();
+    if (visitor_ != nullptr) visitor_->before_bodies(module_, threads);
+    read_bodies();
+    read_runs();
   }
 
  private:
-  struct Declaration {
-    SymbolKind kind;
-    size_t offset;  // Of what is still to be read.
-    size_t body_end = 0;
-    Symbol* symbol = nullptr;
-    std::vector<Value*> strings;
+  using Item = Outline::Item;
+  using Keyword = Outline::Keyword;
+
+  struct NewSymbol {
+    std::unique_ptr<Symbol> symbol;
+    std::unique_ptr<Function> body;
   };
 
-  // Each thread takes items in rising order. Raises the error of the earliest item that has one.
-  void share_out(size_t count, const std::function<void(size_t, TextCursor&)>& read_item) {
-    std::atomic<size_t> next = 0;
-    std::mutex mutex;
-    std::map<size_t, std::exception_ptr> errors;
-    run_threads(cursors_.size(), [&](unsigned thread) {
-      size_t item = 0;
-      try {
-        while ((item = next.fetch_add(items_at_a_time)) < count) {
-          for (const size_t end = std::min(item + items_at_a_time, count); item < end; ++item)
-            read_item(item, cursors_[thread]);
-        }
-      } catch (const InputError&) {
-        next = count;
-        const std::scoped_lock lock(mutex);
-        errors[item] = std::current_exception();
-      }
-    });
-    if (!errors.empty()) std::rethrow_exception(errors.begin()->second);
+  template <class Read>
+  void for_each(size_t count, size_t batch, const Read& read_item) {
+    share_out(count, batch, cursors_.size(), [&](size_t i, unsigned thread) { read_item(i, cursors_[thread]); });
   }
 
-  // To the end of the line, or of the line that closes a brace.
-  void skip_declaration() {
-    const size_t start = in_.offset();
-    const std::string_view line = in_.text().substr(start, in_.text().find('\n', start) - start);
-    if (line.find('{') == std::string_view::npos) return in_.seek(start + line.size());
-    for (int depth = 0; depth > 0 || (in_.peek() != '\n' && !in_.at_end());) {
-      if (in_.at_end()) in_.fail_at(start, "a `{` is not closed");
-      const char c = in_.peek();
-      if (c == '"' || c == '`' || c == '\'') {
-        in_.quoted();
-      } else {
-        depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
-        const std::string_view rest = in_.text().substr(in_.offset() + 1);
-        in_.seek(in_.offset() + 1 +
-                 (std::ranges::find_if(rest, [](char next) { return may_end_or_nest(next); }) - rest.begin()));
-      }
+  void read_directives() {
+    for (const Item& item : outline_.directives) {
+      in_.seek(item.offset);
+      if (item.keyword == Keyword::Type) types_.declare();
+      if (item.keyword == Keyword::Target) read_target();
+      if (item.keyword == Keyword::Shuffle) read_shuffle();
     }
-  }
-
-  void find_declarations() {
-    std::optional<size_t> function;  // The declaration that a line of a body would belong to.
-    bool in_body = false;
-    for (in_.skip_line_ends(); !in_.at_end(); in_.skip_line_ends()) {
-      const size_t start = in_.offset();
-      const std::string_view keyword = in_.word();
-      if (keyword == "func") {
-        function = declarations_.size();
-        declarations_.push_back({SymbolKind::Function, in_.offset()});
-      } else if (keyword == "var" || keyword == "const") {
-        declarations_.push_back({keyword == "var" ? SymbolKind::Global : SymbolKind::ReadOnly, in_.offset()});
-        if (in_body || keyword == "const") function.reset();
-      } else if (keyword == "type" || keyword == "run" || keyword == "target" || keyword == "shuffle") {
-        function.reset();
-        if (keyword == "type") types_.declare();
-        if (keyword == "run") runs_.push_back(in_.offset());
-        if (keyword == "target") read_target();
-        if (keyword == "shuffle") read_shuffle();
-      } else {
-        in_.seek(start);
-        if (!function) in_.fail_expecting("type, var, const, func, run or target");
-        declarations_.resize(*function + 1);  // The variables since the func line are its locals.
-        in_.seek(declarations_.back().body_end = std::min(in_.text().find('\n', start), in_.text().size()));
-        in_body = keyword != "stage" && keyword != "slot" && keyword != "arguments";  // Locals may follow these.
-        continue;
-      }
-      in_body = false;
-      skip_declaration();
-    }
+    if (outline_.error) std::rethrow_exception(outline_.error);
+    types_.define_all();
   }
 
   void read_target() {
@@ -181,46 +104,124 @@ class ModuleReader {
     in_.expect_line_end();
   }
 
-  void declare_symbol(Declaration& declaration) {
-    in_.seek(declaration.offset);
-    const std::string name(in_.expect_word("a name"));
-    if (module_.find(name) != nullptr) in_.fail_at(declaration.offset, fmt::format("{} is already declared", name));
-    if (name.starts_with("runtime.") != is_runtime_)
-      in_.fail_at(declaration.offset, "names that start with `runtime.` belong to the runtime");
-    if (declaration.kind != SymbolKind::Function) {
-      declaration.symbol = module_.add_symbol(declaration.kind, name, types_.read());
-    } else {
-      ParsedSignature signature = types_.read_signature();
-      in_.expect_line_end();
-      declaration.symbol = module_.add_symbol(declaration.kind, name, signature.type);
-      std::set<std::string_view> names;
-      for (std::string& parameter : signature.parameter_names) {
-        if (parameter.empty() || parameter == "_") parameter = fmt::format("_{}", names.size());
-        if (!names.insert(parameter).second)
-          in_.fail_at(declaration.offset, fmt::format("{} has two parameters named {}", name, parameter));
-      }
-      if (declaration.body_end != 0) module_.define(declaration.symbol, signature.parameter_names);
+  void declare_symbols() {
+    std::vector<NewSymbol> made(outline_.symbols.size());
+    rests_.resize(made.size());
+    std::exception_ptr error;
+    try {
+      for_each(made.size(), lines_at_a_time, [&](size_t i, TextCursor& cursor) {
+        made[i] = read_symbol(outline_.symbols[i], cursor);
+        rests_[i] = cursor.in.offset();
+      });
+    } catch (const InputError&) {
+      error = std::current_exception();
     }
-    declaration.symbol->in_runtime = is_runtime_;
-    declaration.offset = in_.offset();
+    module_.reserve_symbols(made.size());
+    for (size_t i = 0; i < made.size(); ++i) {
+      if (made[i].symbol && module_.adopt(std::move(made[i].symbol), std::move(made[i].body))) continue;
+      in_.seek(outline_.symbols[i].offset);
+      if (module_.find(in_.peek_word()) != nullptr) in_.fail(fmt::format("{} is already declared", in_.peek_word()));
+      std::rethrow_exception(error);
+    }
   }
 
-  void define_symbol(Declaration& declaration, TextCursor& cursor) const {
+  NewSymbol read_symbol(const Item& item, TextCursor& cursor) const {
     Scanner& in = cursor.in;
-    in.seek(declaration.offset);
-    if (declaration.kind != SymbolKind::Function) {
-      if (in.accept('=')) declaration.symbol->initial = cursor.literals.read(declaration.symbol->type);
-      in.expect_line_end();
-    } else if (Function* f = declaration.symbol->body) {
-      if (module_.target != nullptr) f->bind(*module_.target);
-      FunctionBody body = read_function_body(*f, in, declaration.body_end, cursor.types, cursor.strings);
-      if (f->blocks.empty()) in.fail_at(declaration.offset, "the function has no blocks");
-      if (const std::optional<CompilerFault> fault = find_fault_on_targets(*f)) {
-        in.fail_at(fault->value != nullptr ? body.offsets[fault->value->id] : declaration.offset, fault->what());
-      }
-      declaration.strings = std::move(body.strings);
-      f->scratch.release();  // For the next function to use.
+    in.seek(item.offset);
+    const std::string_view name = in.expect_word("a name");
+    if (name.starts_with("runtime.") != is_runtime_)
+      in.fail_at(item.offset, "names that start with `runtime.` belong to the runtime");
+    NewSymbol made{std::make_unique<Symbol>()};
+    Symbol& symbol = *made.symbol;
+    symbol.name = name;
+    symbol.in_runtime = is_runtime_;
+    symbol.line = item.line;
+    if (item.keyword != Keyword::Func) {
+      symbol.kind = item.keyword == Keyword::Var ? SymbolKind::Global : SymbolKind::ReadOnly;
+      symbol.type = cursor.types.read();
+      return made;
     }
+    ParsedSignature signature = cursor.types.read_signature();
+    in.expect_line_end();
+    symbol.kind = SymbolKind::Function;
+    symbol.type = signature.type;
+    NameMap<bool> names;
+    names.reserve(signature.parameter_names.size());
+    for (std::string& parameter : signature.parameter_names) {
+      if (parameter.empty() || parameter == "_") parameter = fmt::format("_{}", names.size());
+      if (!names.emplace(parameter, true).second)
+        in.fail_at(item.offset, fmt::format("{} has two parameters named {}", name, parameter));
+    }
+    if (item.body_end == 0) return made;
+    made.body = std::make_unique<Function>();
+    symbol.body = made.body.get();
+    symbol.body->reset(module_, &symbol, signature.parameter_names);
+    if (module_.target != nullptr) symbol.body->bind(*module_.target);
+    return made;
+  }
+
+  // The runtime has symbols of its own before those of its text.
+  Symbol& symbol_of(size_t item) const { return *const_cast<Symbol*>(module_.symbols()[first_symbol_ + item]); }
+
+  // A visitor may need any of them for any body.
+  void read_initial_values() try {
+    for_each(rests_.size(), lines_at_a_time, [&](size_t i, TextCursor& cursor) { read_initial_value(i, cursor); });
+  } catch (const InputError&) {
+    for (size_t i = 0; i < rests_.size(); ++i) {  // An earlier body may be wrong too.
+      read_initial_value(i, cursors_[0]);
+      if (Function* f = symbol_of(i).body) read_body(i, *f, cursors_[0]);
+    }
+    throw;
+  }
+
+  void read_initial_value(size_t item, TextCursor& cursor) const {
+    if (outline_.symbols[item].keyword == Keyword::Func) return;
+    cursor.in.seek(rests_[item]);
+    if (cursor.in.accept('=')) symbol_of(item).initial = cursor.literals.read(symbol_of(item).type);
+    cursor.in.expect_line_end();
+  }
+
+  void read_bodies() {
+    const std::span<Function* const> functions = module_.functions();
+    std::vector<std::vector<const Symbol*>> strings(functions.size());
+    share_out(functions.size(), 1, cursors_.size(), [&](size_t i, unsigned thread) {
+      TextCursor& cursor = cursors_[thread];
+      Function& f = visitor_ != nullptr ? cursor.body : *functions[i];
+      if (visitor_ != nullptr) f.copy_from(*functions[i]);
+      strings[i] = read_body(f.symbol->index - first_symbol_, f, cursor);
+      if (visitor_ != nullptr) return visitor_->visit_body(i, f, thread);
+      f.scratch.release();  // For the next function to use.
+    });
+    for (const std::vector<const Symbol*>& of_function : strings) {
+      for (const Symbol* string : of_function) module_.string_constant(string->initial.text);
+    }
+  }
+
+  std::vector<const Symbol*> read_body(size_t item, Function& f, TextCursor& cursor) const {
+    Scanner& in = cursor.in;
+    in.seek(rests_[item]);
+    FunctionBody body = read_function_body(f, in, outline_.symbols[item].body_end, cursor.types);
+    if (f.blocks.empty()) in.fail_at(rests_[item], "the function has no blocks");
+    if (const std::optional<CompilerFault> fault = find_fault_on_targets(f))
+      in.fail_at(fault->value != nullptr ? body.offsets[fault->value->id] : rests_[item], fault->what());
+    return std::move(body.strings);
+  }
+
+  void read_runs() {
+    if (visitor_ == nullptr || visitor_->wants_runs) module_.runs.resize(outline_.runs.size());
+    for_each(1 + outline_.runs.size(), lines_at_a_time, [&](size_t job, TextCursor& cursor) {
+      if (job != 0) return read_run(job - 1, cursor);
+      if (visitor_ != nullptr) visitor_->after_bodies(module_);
+    });
+  }
+
+  void read_run(size_t index, TextCursor& cursor) const {
+    const Item& item = outline_.runs[index];
+    cursor.in.seek(item.offset);
+    Run run = cursor.literals.read_run();
+    run.position = {file_name_, item.line, item.column};
+    cursor.in.expect_line_end();
+    if (!module_.runs.empty()) module_.runs[index] = std::move(run);
   }
 
   std::optional<CompilerFault> find_fault_on_targets(const Function& f) const {
@@ -239,12 +240,15 @@ class ModuleReader {
   }
 
   Module& module_;
+  const size_t first_symbol_ = module_.symbols().size();
+  std::string_view file_name_;
   Scanner in_;
   TypeReader types_;
   std::vector<const Target*> targets_;
   bool is_runtime_;
-  std::vector<Declaration> declarations_;
-  std::vector<size_t> runs_;
+  ModuleVisitor* visitor_;
+  Outline outline_;
+  std::vector<uint32_t> rests_;  // For each of its symbols, the offset of what follows the type.
   std::deque<TextCursor> cursors_;
 };
 
@@ -269,6 +273,16 @@ std::unique_ptr<Module> parse_module_on_threads(const SourceFile& file, std::spa
   auto module = std::make_unique<Module>();
   ModuleReader(*module, file, targets, false).read(jobs);
   return module;
+}
+
+std::unique_ptr<Module> stream_module(const SourceFile& file, std::span<const Target* const> targets, unsigned jobs,
+                                      ModuleVisitor& visitor) try {
+  auto module = std::make_unique<Module>();
+  ModuleReader(*module, file, targets, false, &visitor).read(jobs);
+  return module;
+} catch (const InputError&) {
+  parse_module_on_threads(file, targets, jobs);
+  throw;
 }
 
 std::unique_ptr<Module> parse_module(const SourceFile& file, std::span<const Target* const> targets) {

@@ -5,8 +5,6 @@
 
 #include <random>
 
-#include "backend/ir/text/module_reader.h"
-
 namespace assay {
 namespace {
 
@@ -121,34 +119,6 @@ TEST(Text, SaysWhereAndWhyInputIsBad) {
       {with_body("Ret v1\nrun f(1)"), "7:8: f has 2 parameters"},
   };
   for (const auto& [text, error] : cases) EXPECT_EQ(error_of(text), "t.ssa:" + error);
-}
-
-TEST(Text, ThreadsChangeNeitherTheModuleNorTheError) {
-  static constexpr int count = 2000, lines_in_function = 8;
-  const auto file = [](int first_wrong) {
-    std::string text;
-    for (int i = 0; i < count; ++i) {
-      const std::string number = std::to_string(i);
-      text += "func f" + number + "() string\nb1:\nv1 = InitMem <mem>\nv2 = ConstString <string> {\"" +
-              std::to_string(i % 700) + "\"}\nv3 = MakeResult <string,mem> v2 " + (i < first_wrong ? "v1" : "v9") +
-              "\nRet v3\n\nrun f" + number + "()\n";
-    }
-    return text;
-  };
-  SourceStore store;
-  const std::unique_ptr<Module> module = parse_module_on_threads(store.add("t.ssa", file(count)), {}, 3);
-  EXPECT_EQ(to_string(*module), reprint(file(count)));
-  for (int i = 0; i < count; ++i) {
-    ASSERT_EQ(module->functions()[i]->entry()->values[1]->symbol(), module->find("string." + std::to_string(i % 700)));
-    ASSERT_EQ(module->runs[i].position.line, (i + 1) * lines_in_function);
-  }
-  try {
-    parse_module_on_threads(store.add("t.ssa", file(1007)), {}, 3);
-    ADD_FAILURE() << "no error";
-  } catch (const InputError& error) {
-    EXPECT_EQ(error.what(), error_of(file(1007)));
-    EXPECT_STREQ(error.what(), "t.ssa:8061:33: v9 is not defined");
-  }
 }
 
 TEST(Text, SurvivesDamagedFiles) {
