@@ -39,7 +39,7 @@ class Builtins {
 
   const GoType* type_argument() const {
     if (type_arguments_.size() != 1 || !type_arguments_[0].is(Sort::TypeName)) fail(at_, "expected a type in brackets");
-    return static_cast<const GoType*>(type_arguments_[0].referent);
+    return type_arguments_[0].as_type();
   }
 
   // Gives the arguments one type, which must be of this sort.

@@ -41,7 +41,7 @@ Datum Executor::call(const Node& node) {
 
   if (function.is(Sort::TypeName)) {
     if (count(node.b) != 1) fail(node.at, "a conversion takes one value");
-    return convert(evaluate(*node.b), static_cast<const GoType*>(function.referent), node.at);
+    return convert(evaluate(*node.b), function.as_type(), node.at);
   }
   if (!function.is(Sort::Function)) fail(node.at, "cannot call " + to_string(*function.type));
   if (function.referent == nullptr) return call_builtin(function, node);
@@ -116,7 +116,7 @@ void Executor::bind_type_parameters(const Node& function, std::span<const Datum>
   for (const Node* parameter = function.d; parameter != nullptr; parameter = parameter->next, ++position) {
     const GoType* type = nullptr;
     if (position < given.size() && given[position].is(Sort::TypeName)) {
-      type = static_cast<const GoType*>(given[position].referent);
+      type = given[position].as_type();
     }
     for (const bool typed : {true, false}) {
       const Node* use = function.a;

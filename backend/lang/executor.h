@@ -21,6 +21,7 @@ struct Datum {
   const void* referent = nullptr;  // A TypeName's GoType; a Function's Declaration or, for a literal, its Node.
 
   bool is(Sort sort) const { return type->sort == sort; }
+  const GoType* as_type() const { return static_cast<const GoType*>(referent); }  // Of a TypeName.
   bool is_constant() const { return type->is_untyped() && pending == TokenKind::End; }
 };
 
@@ -50,7 +51,8 @@ class Executor {
   void start(TermGraph& graph);
 
   Datum evaluate(const Node& expression);
-  Term evaluate_condition(const Node& expression);
+  Datum evaluate_as(const Node& expression, const GoType* type);
+  Term evaluate_condition(const Node& expression) { return evaluate_as(expression, basic_type(Sort::Bool)).term; }
   // A list of expressions, or one call with several results.
   std::span<const Datum> evaluate_list(const Node* expressions);
   // Runs a function's body, whose parameters have been declared.
@@ -126,18 +128,20 @@ class Executor {
   Datum apply_operator(const Node& node);
   bool is_constant_expression(const Node& node);
   Datum literal(const Node& node);
-  Local* find_local(std::string_view name);
-  Declaration* find_declaration(std::string_view name);
-  std::optional<Datum> lookup(std::string_view name, const char* at);
-  Datum declared(Declaration& declaration);
   Datum selector(const Node& node);
-  Declaration* qualified(const Node& selector);
   Datum host_field(const Datum& handle, std::string_view name, Term index, const char* at);
   std::optional<Datum> host_array(const Node& node, const Node* index);
   Datum index(const Node& node);
   Term checked_index(const Node& index, size_t length);
   Datum composite(const Node& node, const GoType* type);
   Datum query(std::string_view name, std::span<const Datum> operands, const GoType* type, const char* at);
+
+  // names.cpp
+  Local* find_local(std::string_view name);
+  Declaration* find_declaration(std::string_view name);
+  std::optional<Datum> lookup(std::string_view name, const char* at);
+  Datum declared(Declaration& declaration);
+  Declaration* qualified(const Node& selector);
 
   // typing.cpp
   const GoType* type_of(const Node& node);
@@ -159,6 +163,9 @@ class Executor {
   Datum postpone(TokenKind operation, const GoType* type, std::initializer_list<Datum> operands);
   Datum shift(TokenKind operation, const Datum& x, const Datum& count, const char* at);
   Term comparison(TokenKind operation, Datum x, Datum y, const char* at);
+  Term equals(Term x, uint64_t value) {
+    return graph_->binary(TermKind::Equal, x, graph_->constant(graph_->width(x), value));
+  }
   Term negation(Term x) { return graph_->unary(TermKind::Not, x); }
   Term both(Term x, Term y) { return graph_->binary(TermKind::And, x, y); }
   Term either(Term x, Term y) { return graph_->binary(TermKind::Or, x, y); }
@@ -177,15 +184,17 @@ class Executor {
   static std::optional<Datum> find_builtin(std::string_view name);
   Datum call_builtin(const Datum& builtin, const Node& call);
 
-  // statements.cpp
-  void execute(const Node& statement);
-  void execute_list(const Node* statements);
+  // assignments.cpp
   std::span<const Datum> specified_values(const Node& specification);
   void assignment(const Node& node);
   void store(const Node& target, const Datum& value);
   void store_through(const Datum& pointer, const Datum& value, const char* at);
   Datum new_cell(const Datum& value, bool is_nil = false);
   const Datum& dereference(const Datum& pointer, const char* at);
+
+  // statements.cpp
+  void execute(const Node& statement);
+  void execute_list(const Node* statements);
   template <class Body>
   void scoped(const Body& body);
   template <class Then, class Else>

@@ -76,8 +76,8 @@ Datum Executor::evaluate(const Node& node) {
   }
 }
 
-Term Executor::evaluate_condition(const Node& expression) {
-  return assignable(evaluate(expression), basic_type(Sort::Bool), expression.at).term;
+Datum Executor::evaluate_as(const Node& expression, const GoType* type) {
+  return assignable(evaluate(expression), type, expression.at);
 }
 
 std::span<const Datum> Executor::evaluate_list(const Node* expressions) {
@@ -140,66 +140,6 @@ Datum Executor::literal(const Node& node) {
     return {basic_type(Sort::String), graph_->constant(64, string_handle(bytes))};
   if (bytes.size() != 1) fail_unsupported(node.at, "a character of more than one byte");
   return untyped(static_cast<uint8_t>(bytes[0]));
-}
-
-void Executor::declare(std::string_view name, const Datum& value) { locals_.push_back({name, value}); }
-
-Executor::Local* Executor::find_local(std::string_view name) {
-  for (size_t i = locals_.size(); i-- > frame_.locals;) {
-    if (locals_[i].name == name) return &locals_[i];
-  }
-  return nullptr;
-}
-
-Declaration* Executor::find_declaration(std::string_view name) {
-  if (!frame_.import.empty()) return package_.find(frame_.import, name);
-  Declaration* declaration = package_.find(name);
-  return declaration != nullptr && frame_.is_own && declaration->origin == Origin::Foreign ? nullptr : declaration;
-}
-
-std::optional<Datum> Executor::lookup(std::string_view name, const char* at) {
-  if (name == "_") fail(at, "_ is not a value");
-  if (const Local* local = find_local(name)) return local->value;
-  if (!frame_.is_call) {
-    if (const std::optional<Datum> found = setting_.variable(name)) return found;
-  }
-  if (Declaration* declaration = find_declaration(name)) return declared(*declaration);
-  if (const GoType* type = predeclared_type(name)) return type_name(type);
-  if (name == "true" || name == "false") return boolean(graph_->boolean(name == "true"));
-  if (name == "nil") return Datum{basic_type(Sort::Nil)};
-  if (const std::optional<Datum> found = setting_.predeclared(name)) return found;
-  return find_builtin(name);
-}
-
-Datum Executor::declared(Declaration& declaration) {
-  const Node& node = *declaration.syntax;
-  if (node.kind == NodeKind::Function) return {.type = basic_type(Sort::Function), .referent = &declaration};
-  if (declaration.type != nullptr) return type_name(declaration.type);
-  if (node.kind == NodeKind::Variables && declaration.origin == Origin::Foreign) {
-    fail_unsupported(node.at, fmt::format("the variable {}", declaration.name));
-  }
-  const Frame caller = enter();
-  frame_.import = declaration.import;
-  Datum result;
-  if (node.kind == NodeKind::TypeDefinition) {
-    result = type_name(define_type(node, &declaration));
-  } else {
-    size_t position = 0;
-    for (const Node* name = node.a; name->text != declaration.own_name(); name = name->next) ++position;
-    result = specified_values(node)[position];
-  }
-  leave(caller);
-  return result;
-}
-
-// The declaration that `package.Name` names. Null if the left side is not a package.
-Declaration* Executor::qualified(const Node& selector) {
-  const Node& owner = *selector.a;
-  if (owner.kind != NodeKind::Name || find_local(owner.text) != nullptr) return nullptr;
-  if (!frame_.is_call && setting_.variable(owner.text)) return nullptr;
-  if (Declaration* declaration = package_.find(owner.text, selector.text)) return declaration;
-  if (lookup(owner.text, owner.at)) return nullptr;
-  fail_unsupported(owner.at, fmt::format("the name {}.{}", owner.text, selector.text));
 }
 
 Datum Executor::selector(const Node& node) {
@@ -278,8 +218,7 @@ Datum Executor::index(const Node& node) {
   if (owner.elements.empty()) return zero(owner.type->element, node.at);
   Datum result = owner.elements.back();
   for (size_t i = owner.elements.size() - 1; i-- > 0;) {
-    result =
-        merge(graph_->binary(TermKind::Equal, position, graph_->constant(64, i)), owner.elements[i], result, node.at);
+    result = merge(equals(position, i), owner.elements[i], result, node.at);
   }
   return result;
 }

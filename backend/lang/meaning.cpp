@@ -8,7 +8,6 @@
 #include <mutex>
 
 #include "backend/lang/executor.h"
-#include "backend/source/embedded.h"
 
 namespace assay {
 namespace {
@@ -128,9 +127,7 @@ struct Meanings::Cache {
   const Meaning& lower(const OpInfo& op) {
     if (!package) {
       package.emplace();
-      package->add_library();
-      package->add(backend_files("backend/rules/", ".go"), lang::Origin::Own);
-      package->add(ops);
+      package->add_built_in(ops);
     }
     Meaning meaning;
     try {

@@ -43,7 +43,7 @@ Datum Executor::postpone(TokenKind operation, const GoType* type, std::initializ
 
 Datum Executor::unary(TokenKind operation, const Datum& x, const char* at) {
   if (operation == Star) {
-    return x.is(Sort::TypeName) ? type_name(pointer_to(static_cast<const GoType*>(x.referent))) : dereference(x, at);
+    return x.is(Sort::TypeName) ? type_name(pointer_to(x.as_type())) : dereference(x, at);
   }
   if (operation == And) {
     if (!x.is(Sort::Handle) || !x.type->element->sole) fail_unsupported(at, "taking an address");
@@ -89,7 +89,7 @@ Datum Executor::binary(TokenKind operation, Datum x, Datum y, const char* at) {
   const std::optional<TermKind> kind = arithmetic_kind(operation, *x.type);
   if (!kind) undefined(x, at);
   if (x.is(Sort::Integer) && (operation == Slash || operation == Percent)) {
-    crash_if(graph_->binary(TermKind::Equal, y.term, graph_->constant(x.type->bits, 0)));
+    crash_if(equals(y.term, 0));
   }
   return {x.type, graph_->binary(*kind, x.term, operation == AndNot ? negation(y.term) : y.term)};
 }

@@ -12,7 +12,7 @@ namespace assay::lang {
 class Parser {
  public:
   Parser(std::string_view text, std::pmr::memory_resource& arena, bool lines_end_statements)
-      : lexer_(text, lines_end_statements), arena_(arena), token_(lexer_.next()) {}
+      : lexer_(text, lines_end_statements), arena_(&arena), token_(lexer_.next()) {}
 
   Node* finish(Node* result) {
     accept(Semicolon);
@@ -49,10 +49,7 @@ class Parser {
     unsigned depth;
   };
 
-  void deepen() {
-    if (++depth_ > max_nesting)
-      fail(start_of(token_.text), fmt::format("nested deeper than the limit of {}", max_nesting));
-  }
+  void deepen() { limit_nesting(++depth_, start_of(token_.text)); }
   Token take() { return std::exchange(token_, lexer_.next()); }
   bool accept(TokenKind kind) { return token_.kind == kind && (take(), true); }
   bool accept(std::string_view keyword) { return token_.text == keyword && (take(), true); }
@@ -66,8 +63,8 @@ class Parser {
     return take().text;
   }
   Node* make(NodeKind kind, Node* a = nullptr) {
-    return new (arena_.allocate(sizeof(Node), alignof(Node)))
-        Node{.kind = kind, .operation = token_.kind, .at = start_of(token_.text), .text = token_.text, .a = a};
+    return arena_.new_object<Node>(
+        Node{.kind = kind, .operation = token_.kind, .at = start_of(token_.text), .text = token_.text, .a = a});
   }
   Node* unknown(std::string_view what) {
     Node* node = make(NodeKind::Unknown);
@@ -108,7 +105,7 @@ class Parser {
   Node* for_statement();
 
   Lexer lexer_;
-  std::pmr::memory_resource& arena_;
+  std::pmr::polymorphic_allocator<> arena_;
   Token token_;
   bool composites_ = true;
   unsigned depth_ = 0;

@@ -7,9 +7,17 @@
 #include <mutex>
 
 #include "backend/lang/rule_lowering.h"
-#include "backend/source/embedded.h"
+#include "backend/lang/rule_scanner.h"
 
 namespace assay {
+
+namespace {
+
+SourcePosition position_in(const SourceFile& file, const char* at) {
+  return advance({file.name, 1, 1}, file.text, at - file.text.data());
+}
+
+}  // namespace
 
 struct RuleReader::Scope {
   void read(const SourceFile& file, const lang::RuleScanner& scanner, size_t choice, Rule& rule);
@@ -21,9 +29,7 @@ struct RuleReader::Scope {
 };
 
 RuleReader::RuleReader(const OpTable& ops, std::string_view arch) : scope_(std::make_unique<Scope>()) {
-  scope_->package.add_library();
-  scope_->package.add(backend_files("backend/rules/", ".go"), lang::Origin::Own);
-  scope_->package.add(ops);
+  scope_->package.add_built_in(ops);
   scope_->lowering.emplace(ops, arch, nullptr, scope_->package);
 }
 
@@ -61,7 +67,7 @@ void RuleReader::Scope::read(const SourceFile& file, const lang::RuleScanner& sc
       rule = {rule.position, std::move(rule.text), cause};
       return;
     }
-    throw InputError(advance({file.name, 1, 1}, file.text, scanner.origin(choice, offset) - file.text.data()), cause);
+    throw InputError(position_in(file, scanner.origin(choice, offset)), cause);
   }
 }
 
@@ -79,7 +85,7 @@ std::vector<Rule> RuleReader::read(const SourceFile& file) const {
       }
     }
   } catch (const lang::Failure& failure) {
-    throw InputError(advance({file.name, 1, 1}, file.text, failure.at - file.text.data()), failure.cause);
+    throw InputError(position_in(file, failure.at), failure.cause);
   }
   return rules;
 }

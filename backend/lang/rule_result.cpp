@@ -84,7 +84,7 @@ Term RuleLowering::stored_joint_aux(const Pattern& pattern, const GoType* type) 
   std::vector<Datum> parts;
   for (const GoField& field : type->fields) {
     const Node* given = field.name == "Aux" ? pattern.aux : pattern.aux_int;
-    parts.push_back(given != nullptr ? executor_.assignable(executor_.evaluate(*given), field.type, given->at)
+    parts.push_back(given != nullptr ? executor_.evaluate_as(*given, field.type)
                                      : executor_.unpack(field.type, rule_->graph.constant(64, 0), pattern.at));
   }
   return stored_aux_int({.type = type, .elements = parts}, pattern.at);
@@ -95,24 +95,22 @@ ResultNode RuleLowering::new_value(const Pattern& pattern, bool is_root) {
   const OpInfo& op = ops_[found.op];
   if (op.is_block && !is_root) fail(pattern.at, fmt::format("{} is a block, not a value", op.name));
   check_attributes(pattern, found);
-  const auto evaluate = [this](const Node& node, const GoType* type) {
-    return executor_.assignable(executor_.evaluate(node), type, node.at);
-  };
 
   ResultNode node{.op = found.op, .name = std::string(pattern.name)};
   if (pattern.type != nullptr) {
-    node.type = evaluate(*pattern.type, type_handle_).term;
+    node.type = executor_.evaluate_as(*pattern.type, type_handle_).term;
   } else if (dialect_ != nullptr && !op.is_block && (!is_root || moves_)) {
     if (found.default_type.empty()) fail(pattern.at, fmt::format("a new {} needs a <type>", op.name));
-    node.type = evaluate(*parse_expressions(found.default_type, *arena_), type_handle_).term;
+    node.type = executor_.evaluate_as(*parse_expressions(found.default_type, *arena_), type_handle_).term;
   }
   const GoType* joint = joint_aux_type(found, pattern.at);
   if (joint != nullptr) {
     node.aux_int = stored_joint_aux(pattern, joint);
   } else if (pattern.aux_int != nullptr) {
-    node.aux_int = stored_aux_int(evaluate(*pattern.aux_int, aux_int_type(found, pattern.at)), pattern.at);
+    node.aux_int = stored_aux_int(executor_.evaluate_as(*pattern.aux_int, aux_int_type(found, pattern.at)), pattern.at);
   }
-  if (pattern.aux != nullptr && joint == nullptr) node.aux = evaluate(*pattern.aux, aux_type(found.op)).term;
+  if (pattern.aux != nullptr && joint == nullptr)
+    node.aux = executor_.evaluate_as(*pattern.aux, aux_type(found.op)).term;
 
   node.args.reserve(pattern.arg_count);
   const Pattern* argument = pattern.args;

@@ -58,6 +58,10 @@ inline size_t count(const Node* list) {
 
 constexpr unsigned max_nesting = 200;
 
+inline void limit_nesting(unsigned depth, const char* at) {
+  if (depth > max_nesting) fail(at, "nested deeper than the limit of " + std::to_string(max_nesting));
+}
+
 // Nodes live in `arena` and point into the text. Each function reads all of the text, or raises a Failure.
 Node* parse_expressions(std::string_view text, std::pmr::memory_resource& arena);
 Node* parse_block(std::string_view text, std::pmr::memory_resource& arena);

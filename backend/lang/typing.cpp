@@ -28,7 +28,7 @@ bool same_underlying(const GoType& x, const GoType& y) {
 const GoType* Executor::type_of(const Node& node) {
   const Datum found = evaluate(node);
   if (!found.is(Sort::TypeName)) fail(node.at, "expected a type");
-  return static_cast<const GoType*>(found.referent);
+  return found.as_type();
 }
 
 const GoType* Executor::named_type(std::string_view name, const char* at) {
@@ -130,9 +130,8 @@ Datum Executor::give_type(const Datum& value, const GoType* type, const char* at
     Term term = graph_->constant(std::min<unsigned>(type->bits, 64), bits_from(value.constant, 0));
     if (value.constant.big == nullptr) return {type, graph_->resize(term, type->bits, value.constant.small < 0)};
     for (unsigned low = 64; low < type->bits; low += 64) {
-      const unsigned width = std::min(type->bits - low, 64U);
-      term =
-          graph_->make(TermKind::Concat, low + width, {graph_->constant(width, bits_from(value.constant, low)), term});
+      const Term high = graph_->constant(std::min(type->bits - low, 64U), bits_from(value.constant, low));
+      term = graph_->binary(TermKind::Concat, high, term);
     }
     return {type, term};
   }
@@ -158,6 +157,12 @@ Datum Executor::assignable(const Datum& value, const GoType* type, const char* a
   Datum result = value;
   result.type = type;
   return result;
+}
+
+// An op's result may have either signedness.
+Datum Executor::as_operand(const Datum& value, const GoType* type, const char* at) {
+  const bool same_bits = value.is(Sort::Integer) && type->sort == Sort::Integer && value.type->bits == type->bits;
+  return same_bits ? Datum{type, value.term} : assignable(value, type, at);
 }
 
 void Executor::unify(Datum& x, Datum& y, const char* at) {
