@@ -1,6 +1,6 @@
 // The .debug_info, .debug_abbrev and .debug_loc sections. The unit calls its language C, so that a debugger shows a
 // string or a slice as the struct that it is.
-#include <map>
+#include <absl/container/flat_hash_map.h>
 
 #include "backend/debug/dwarf.h"
 
@@ -102,6 +102,7 @@ class InfoWriter {
 
   ObjectSection& write(const ObjectSection& lines) {
     put_abbreviations(abbreviations_);
+    make_room();
     const LengthPrefix length(out_);
     out_.put(2, 4);
     put_offset(abbreviations_, 0);
@@ -120,6 +121,18 @@ class InfoWriter {
   }
 
  private:
+  // A guess on the large side: room that is not written costs nothing.
+  void make_room() {
+    constexpr size_t bytes_for_an_entry = 48, bytes_for_a_list = 256;
+    size_t variables = 0;
+    for (const DebugUnit::PlacedFunction& function : unit_.functions) variables += function.debug->variables.size();
+    const size_t entries = unit_.globals.size() + unit_.functions.size() + variables;
+    out_.bytes.reserve(entries * bytes_for_an_entry);
+    out_.fixups.reserve(2 * entries);
+    type_references_.reserve(entries);
+    lists_.bytes.reserve(variables * bytes_for_a_list);
+  }
+
   void start(Entry entry) { out_.put(1, static_cast<uint8_t>(entry)); }
   void start(Entry entry, std::string_view entry_name) {
     start(entry);
@@ -186,7 +199,7 @@ class InfoWriter {
   }
 
   void put_types() {
-    std::map<Type, uint64_t> offsets;
+    absl::flat_hash_map<Type, uint64_t> offsets;
     while (!type_references_.empty()) {
       const auto [place, t] = type_references_.back();
       type_references_.pop_back();

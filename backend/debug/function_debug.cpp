@@ -3,6 +3,7 @@
 #include "backend/debug/function_debug.h"
 
 #include <map>
+#include <utility>
 
 #include "backend/object/frame.h"
 #include "backend/target/target.h"
@@ -34,17 +35,21 @@ class Locator {
   }
 
   void locate() {
+    const std::span<bool> is_settled = f_.block_table<bool>();
     for (bool changed = true; changed;) {
       changed = false;
       for (size_t i = f_.postorder().size(); i-- != 0;) {
         const Block* block = f_.postorder()[i];
-        Holdings holdings = at_start(block);
+        if (std::exchange(is_settled[block->id], true)) continue;
+        Holdings& holdings = at_start(block);
         for (const Value* v : block->values) step(v, holdings);
         // Taking only what the last round had too makes the flow end, though forgetting is not monotone.
         std::optional<Holdings>& known = at_end_[block->id];
         if (known) keep_common(holdings, *known);
-        changed |= known != holdings;
-        known = std::move(holdings);
+        if (known == holdings) continue;
+        known = holdings;
+        changed = true;
+        for (const Edge& edge : block->successors) is_settled[edge.block->id] = false;
       }
     }
     for (const Block* block : f_.blocks) record(block);
@@ -69,20 +74,25 @@ class Locator {
     }
   }
 
-  static void keep_common(Holdings& holdings, const Holdings& other) {
-    Holdings common;
-    std::ranges::set_intersection(holdings, other, std::back_inserter(common));
-    holdings = std::move(common);
+  void keep_common(Holdings& holdings, const Holdings& other) {
+    spare_.clear();
+    std::ranges::set_intersection(holdings, other, std::back_inserter(spare_));
+    holdings.swap(spare_);
   }
 
-  Holdings at_start(const Block* block) const {
-    std::optional<Holdings> common;
+  Holdings& at_start(const Block* block) {
+    current_.clear();
+    bool is_first = true;
     for (const Edge& edge : block->predecessors) {
       const std::optional<Holdings>& arriving = at_end_[edge.block->id];
-      if (arriving && common) keep_common(*common, *arriving);
-      if (!common) common = arriving;
+      if (!arriving) continue;
+      if (std::exchange(is_first, false)) {
+        current_ = *arriving;
+      } else {
+        keep_common(current_, *arriving);
+      }
     }
-    return common.value_or(Holdings());
+    return current_;
   }
 
   uint32_t place_of(const Value* v) const {
@@ -109,26 +119,27 @@ class Locator {
     });
   }
 
-  void step(const Value* v, Holdings& holdings) const {
-    clobber(v, holdings);
+  void step(const Value* v, Holdings& holdings) {
+    if (!holdings.empty()) clobber(v, holdings);
     const uint32_t place = place_of(v);
     if (place == nowhere) return;
-    std::vector<uint32_t> arriving;
+    arriving_.clear();
     if (f_.info(v).structure == Structure::Copy || v->op == Op::Convert) {
       // Its own names are not trusted: the variable may have moved on since the value was made.
       const uint32_t from = place_of(v->arg(0));
       for (const Holding& holding : holdings) {
-        if (holding.place == from) arriving.push_back(holding.variable);
+        if (holding.place == from) arriving_.push_back(holding.variable);
       }
       std::erase_if(holdings, [&](const Holding& holding) { return holding.place == place; });
     } else {
-      arriving = names_[v->id];
-      for (const uint32_t variable : arriving) {
+      if (names_[v->id].empty()) return;
+      arriving_ = names_[v->id];
+      for (const uint32_t variable : arriving_) {
         const auto places = std::ranges::equal_range(holdings, variable, {}, &Holding::variable);
         holdings.erase(places.begin(), places.end());
       }
     }
-    for (const uint32_t variable : arriving) {
+    for (const uint32_t variable : arriving_) {
       if (place >= first_slot && spare_bytes(variable, place) < 0) continue;
       const Holding holding{variable, place};
       const auto next = std::ranges::lower_bound(holdings, holding);
@@ -138,7 +149,7 @@ class Locator {
   }
 
   void record(const Block* block) {
-    Holdings holdings = at_start(block);
+    Holdings& holdings = at_start(block);
     show(holdings, code_.block_starts[block->id]);
     for (const Value* v : block->values) {
       const uint32_t end = code_.value_ends[v->id];
@@ -171,7 +182,8 @@ class Locator {
   // From `offset` on, the variables are in these places. A range ends at `nowhere` until it is closed.
   void show(const Holdings& holdings, uint32_t offset) {
     if (holdings == shown_) return;
-    Holdings changes;
+    Holdings& changes = spare_;
+    changes.clear();
     std::ranges::set_symmetric_difference(holdings, shown_, std::back_inserter(changes));
     shown_ = holdings;
     for (const Holding& change : changes) {
@@ -194,7 +206,8 @@ class Locator {
   std::vector<std::optional<Holdings>> at_end_;  // By block; unset until it has been reached.
   std::vector<std::vector<uint32_t>> names_;     // By value.
   std::vector<Part> parts_;                      // By variable.
-  Holdings shown_;
+  Holdings shown_, current_, spare_;
+  std::vector<uint32_t> arriving_;
 };
 
 void add_variables_in_memory(const Function& f, const MachineCode& code, const Frame& frame, FunctionDebug& debug) {

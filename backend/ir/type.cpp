@@ -2,14 +2,17 @@
 #include "backend/ir/type.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "backend/ir/alignment.h"
 #include "backend/ir/arena.h"
 #include "backend/ir/crash_guard.h"
+#include "backend/source/name_map.h"
 #include "backend/source/source.h"
 
 namespace assay {
@@ -81,12 +84,13 @@ constinit const TypeInfo builtin[builtin_count] = {
 };
 
 Type find(std::string_view name) {
-  for (const TypeInfo& type : builtin) {
-    if (type.name.size() == name.size() && type.name.back() == name.back() && type.name == name) return &type;
-  }
-  if (name == "byte") return uint8;
-  if (name == "rune") return int32;
-  return name == "any" ? interface : nullptr;
+  static const NameMap<Type> by_name = [] {
+    NameMap<Type> names{{"byte", uint8}, {"rune", int32}, {"any", interface}};
+    for (const TypeInfo& type : builtin) names[type.name] = &type;
+    return names;
+  }();
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : found->second;
 }
 
 Type integer(int64_t size, bool is_signed) {
@@ -128,25 +132,58 @@ void lay_out(TypeInfo& type, std::span<Field> fields) {
   check_size(type.size.wide);
 }
 
+// A type's kind, then whatever tells it from others of that kind.
+class TypeKey {
+ public:
+  explicit TypeKey(TypeKind kind) { add(static_cast<uint64_t>(kind)); }
+
+  TypeKey& add(uint64_t word) {
+    words_.push_back(word);
+    hash_ = (hash_ ^ hash_ >> 32 ^ word) * 0x9e3779b97f4a7c15;
+    return *this;
+  }
+  TypeKey& add(Type type) { return add(reinterpret_cast<uintptr_t>(type)); }
+  TypeKey& add(std::span<const Type> list) {
+    for (const Type type : list) add(type);
+    return add(list.size());
+  }
+
+  TypeKind kind() const { return static_cast<TypeKind>(words_[0]); }
+  absl::Span<const uint64_t> words() const { return words_; }
+  size_t short_hash(unsigned bits) const { return hash_ >> (64 - bits); }
+
+ private:
+  absl::InlinedVector<uint64_t, 32> words_;
+  uint64_t hash_ = 0;
+};
+
 }  // namespace
 
 struct TypeTable::Storage {
-  // A type's key is its kind, then the bytes of whatever tells it from others of that kind.
-  template <class Part>
-  void add_to_key(const Part& part) {
-    key.append(reinterpret_cast<const char*>(&part), sizeof part);
-  }
+  static constexpr unsigned recent_bits = 9;
 
-  template <class Describe, class Fill>
-  Type intern(TypeKind kind, const Describe& describe, const Fill& fill) {
+  struct Entry {
+    absl::Span<const uint64_t> key;
+    TypeInfo type;
+  };
+
+  template <class Fill>
+  Type intern(const TypeKey& key, const Fill& fill) {
+    std::atomic<const Entry*>& slot = recent[key.short_hash(recent_bits)];
+    if (const Entry* entry = slot.load(std::memory_order_acquire); entry != nullptr && entry->key == key.words())
+      return &entry->type;
     const Uninterrupted in_lock;
     const std::scoped_lock lock(mutex);
-    key.assign(1, static_cast<char>(kind));
-    describe();
-    if (const auto found = interned.find(key); found != interned.end()) return found->second;
-    auto* type = arena.make<TypeInfo>(TypeInfo{.kind = kind});
-    fill(*type);
-    return interned[key] = type;
+    auto found = interned.find(key.words());
+    if (found == interned.end()) {
+      const std::span<uint64_t> words = arena.array<uint64_t>(key.words().size());
+      std::ranges::copy(key.words(), words.begin());
+      auto* entry = arena.make<Entry>(Entry{{words.data(), words.size()}, {.kind = key.kind()}});
+      fill(entry->type);
+      found = interned.emplace(entry->key, entry).first;
+    }
+    slot.store(found->second, std::memory_order_release);
+    return &found->second->type;
   }
 
   std::string_view copy(std::string_view text) {
@@ -169,8 +206,8 @@ struct TypeTable::Storage {
 
   std::mutex mutex;
   Arena arena;
-  std::string key;
-  absl::flat_hash_map<std::string, Type> interned;
+  absl::flat_hash_map<absl::Span<const uint64_t>, const Entry*> interned;
+  std::array<std::atomic<const Entry*>, size_t{1} << recent_bits> recent{};  // Spares threads the lock.
 };
 
 TypeTable::TypeTable() : storage_(std::make_unique<Storage>()) {}
@@ -178,78 +215,60 @@ TypeTable::~TypeTable() = default;
 
 void TypeTable::clear() {
   storage_->interned.clear();
+  for (auto& slot : storage_->recent) slot.store(nullptr, std::memory_order_relaxed);
   storage_->arena.reset();
 }
 
 Type TypeTable::pointer_to(Type element) {
   if (element == types::uint8) return types::byte_pointer;
   if (element == types::void_) return types::unsafe_pointer;
-  return storage_->intern(
-      TypeKind::Pointer, [&] { storage_->add_to_key(element); },
-      [&](TypeInfo& type) { type = types::word_sized(TypeKind::Pointer, "", element); });
+  return storage_->intern(TypeKey(TypeKind::Pointer).add(element),
+                          [&](TypeInfo& type) { type = types::word_sized(TypeKind::Pointer, "", element); });
 }
 
 Type TypeTable::slice_of(Type element) {
   const Field fields[] = {{"ptr", pointer_to(element), {}}, {"len", types::int_, {}}, {"cap", types::int_, {}}};
-  return storage_->intern(
-      TypeKind::Slice, [&] { storage_->add_to_key(element); },
-      [&](TypeInfo& type) {
-        type.element = element;
-        lay_out(type, storage_->copy(fields));
-      });
+  return storage_->intern(TypeKey(TypeKind::Slice).add(element), [&](TypeInfo& type) {
+    type.element = element;
+    lay_out(type, storage_->copy(fields));
+  });
 }
 
 Type TypeTable::array_of(Type element, int64_t length) {
   check_size(length);
   check_size(length * element->size.wide);
-  return storage_->intern(
-      TypeKind::Array, [&] { storage_->add_to_key(std::pair(element, length)); },
-      [&](TypeInfo& type) {
-        type.element = element;
-        type.length = length;
-        type.size = {length * element->size.narrow, length * element->size.wide};
-        type.alignment = element->alignment;
-        type.leaf_count = std::min(length * element->leaf_count, max_size);
-        type.fits_ssa = length == 0 || (length == 1 && element->fits_ssa);
-        type.has_pointers = length != 0 && element->has_pointers;
-        if (length == 1) type.fields = storage_->copy(std::array{Field{"0", element, {}}});
-      });
+  return storage_->intern(TypeKey(TypeKind::Array).add(element).add(length), [&](TypeInfo& type) {
+    type.element = element;
+    type.length = length;
+    type.size = {length * element->size.narrow, length * element->size.wide};
+    type.alignment = element->alignment;
+    type.leaf_count = std::min(length * element->leaf_count, max_size);
+    type.fits_ssa = length == 0 || (length == 1 && element->fits_ssa);
+    type.has_pointers = length != 0 && element->has_pointers;
+    if (length == 1) type.fields = storage_->copy(std::array{Field{"0", element, {}}});
+  });
 }
 
 Type TypeTable::tuple_of(std::span<const Type> members) {
-  return storage_->intern(
-      TypeKind::Tuple,
-      [&] {
-        for (const Type member : members) storage_->add_to_key(member);
-      },
-      [&](TypeInfo& type) { lay_out(type, storage_->unnamed(members)); });
+  return storage_->intern(TypeKey(TypeKind::Tuple).add(members),
+                          [&](TypeInfo& type) { lay_out(type, storage_->unnamed(members)); });
 }
 
 Type TypeTable::struct_of(std::span<const Field> fields) {
-  return storage_->intern(
-      TypeKind::Struct,
-      [&] {
-        for (const Field& field : fields) {
-          storage_->add_to_key(std::pair(field.type, field.name.size()));
-          storage_->key += field.name;
-        }
-      },
-      [&](TypeInfo& type) { lay_out(type, storage_->copy(fields)); });
+  TypeKey key(TypeKind::Struct);
+  for (const Field& field : fields) {
+    key.add(field.type).add(field.name.size());
+    for (const char c : field.name) key.add(c);
+  }
+  return storage_->intern(key, [&](TypeInfo& type) { lay_out(type, storage_->copy(fields)); });
 }
 
 Type TypeTable::func_of(std::span<const Type> parameters, std::span<const Type> results) {
-  return storage_->intern(
-      TypeKind::Func,
-      [&] {
-        storage_->add_to_key(parameters.size());
-        for (const Type parameter : parameters) storage_->add_to_key(parameter);
-        for (const Type result : results) storage_->add_to_key(result);
-      },
-      [&](TypeInfo& type) {
-        type = types::word_sized(TypeKind::Func, "", types::void_);
-        type.fields = storage_->unnamed(parameters);
-        type.results = storage_->unnamed(results);
-      });
+  return storage_->intern(TypeKey(TypeKind::Func).add(parameters).add(results), [&](TypeInfo& type) {
+    type = types::word_sized(TypeKind::Func, "", types::void_);
+    type.fields = storage_->unnamed(parameters);
+    type.results = storage_->unnamed(results);
+  });
 }
 
 Type TypeTable::declare_struct(std::string_view name) {

@@ -1,16 +1,31 @@
 // Writes an image as a relocatable ELF file of its target's class and byte order.
 #include <elf.h>
 
+#include <algorithm>
+
+#include "backend/object/byte_order.h"
 #include "backend/object/object_image.h"
 
 namespace assay {
 namespace {
+
+// Fills room that has been made already.
+struct FieldWriter {
+  uint8_t* next;
+  bool big_endian;
+
+  void put(unsigned size, uint64_t value) {
+    write_integer(next, size, big_endian, value);
+    next += size;
+  }
+};
 
 class ElfWriter {
  public:
   explicit ElfWriter(const ObjectImage& image) : image_(image), word_(image.target->machine.word_size) {}
 
   std::string write() {
+    file_.bytes.reserve(size_bound());
     file_.reserve(word_ == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), 1);
     names_.put_text("");
     headers_.reserve(header_size(), 1);
@@ -24,7 +39,7 @@ class ElfWriter {
     const uint64_t headers = file_.reserve(0, 8);
     file_.bytes += headers_.bytes;
     const std::string header = file_header(headers, names);
-    return file_.bytes.replace(0, header.size(), header);
+    return std::move(file_.bytes.replace(0, header.size(), header));
   }
 
  private:
@@ -50,18 +65,32 @@ class ElfWriter {
     return word_ == 4 && section.kind == ObjectSection::Kind::Debug;
   }
 
-  void add_section(const SectionHeader& header, const std::string& bytes) {
-    const uint64_t offset = file_.reserve(0, header.alignment);
-    file_.bytes += bytes;
+  // Generous, since room that is not written costs nothing, and moving a large file to more room does.
+  size_t size_bound() const {
+    constexpr size_t headers_and_padding = 4096;
+    size_t size = headers_and_padding;
+    for (const ObjectSection& section : image_.sections)
+      size += section.bytes.size() + section.fixups.size() * sizeof(Elf64_Rela);
+    for (const ObjectSymbol& symbol : image_.symbols) size += sizeof(Elf64_Sym) + symbol.name.size() + 1;
+    return size;
+  }
+
+  void add_section(const SectionHeader& header, std::string_view bytes) {
+    std::ranges::copy(bytes, add_section(header, bytes.size()).next);
+  }
+
+  // Returns a writer for its contents, which is good until the next section is added.
+  FieldWriter add_section(const SectionHeader& header, uint64_t size) {
+    const uint64_t offset = file_.reserve(size, header.alignment);
     headers_.put(4, names_.size());
     names_.put_text(header.name);
     headers_.put(4, header.type);
-    for (const uint64_t field : {header.flags, uint64_t{0}, offset, bytes.size() + header.zeros})
-      headers_.put(word_, field);
+    for (const uint64_t field : {header.flags, uint64_t{0}, offset, size + header.zeros}) headers_.put(word_, field);
     headers_.put(4, header.link);
     headers_.put(4, header.info);
     headers_.put(word_, header.alignment);
     headers_.put(word_, header.entry_size);
+    return {reinterpret_cast<uint8_t*>(&file_.bytes[offset]), file_.big_endian};
   }
 
   void add_contents(const ObjectSection& section) {
@@ -78,7 +107,7 @@ class ElfWriter {
     for (const ObjectFixup& fixup : section.fixups) file_.patch(start + fixup.offset, 4, fixup.addend);
   }
 
-  void put_symbol(ObjectSection& table, uint32_t name, const ObjectSymbol& symbol) const {
+  void put_symbol(FieldWriter& table, uint32_t name, const ObjectSymbol& symbol) const {
     constexpr uint8_t types[] = {STT_SECTION, STT_FUNC, STT_OBJECT, STT_NOTYPE, STT_NOTYPE};
     constexpr uint8_t bindings[] = {STB_LOCAL, STB_GLOBAL, STB_WEAK};
     const auto put_extent = [&] {
@@ -95,24 +124,25 @@ class ElfWriter {
 
   uint32_t add_symbol_table() {
     const uint64_t entry_size = word_ == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
-    ObjectSection table = buffer();
+    const auto is_local = [](const ObjectSymbol& symbol) { return symbol.binding == ObjectSymbol::Binding::Local; };
+    const uint32_t first_global = 1 + std::ranges::count_if(image_.symbols, is_local);
+    const uint32_t index = section_count();
+    FieldWriter table = add_section({".symtab", SHT_SYMTAB, 0, word_, index + 1, first_global, entry_size},
+                                    (1 + image_.symbols.size()) * entry_size);
+    table.next += entry_size;
     ObjectSection strings = buffer();
-    table.reserve(entry_size, 1);
     strings.put_text("");
     symbol_numbers_.resize(image_.symbols.size());
-    uint32_t first_global = 0;
+    uint32_t number = 0;
     for (const bool local : {true, false}) {
-      first_global = table.size() / entry_size;
       for (size_t i = 0; i < image_.symbols.size(); ++i) {
         const ObjectSymbol& symbol = image_.symbols[i];
-        if ((symbol.binding == ObjectSymbol::Binding::Local) != local) continue;
-        symbol_numbers_[i] = table.size() / entry_size;
+        if (is_local(symbol) != local) continue;
+        symbol_numbers_[i] = ++number;
         put_symbol(table, strings.size(), symbol);
         strings.put_text(symbol.name);
       }
     }
-    const uint32_t index = section_count();
-    add_section({".symtab", SHT_SYMTAB, 0, word_, index + 1, first_global, entry_size}, table.bytes);
     add_section({".strtab", SHT_STRTAB}, strings.bytes);
     return index;
   }
@@ -120,16 +150,17 @@ class ElfWriter {
   void add_relocations(const ObjectSection& section, uint32_t symbol_table) {
     if (section.fixups.empty()) return;
     const bool in_place = has_addends_in_place(section);
-    ObjectSection table = buffer();
+    const uint64_t entry_size = (in_place ? 2 : 3) * word_;
+    FieldWriter table =
+        add_section({(in_place ? ".rel" : ".rela") + section.name, in_place ? uint32_t{SHT_REL} : SHT_RELA,
+                     SHF_INFO_LINK, word_, symbol_table, image_.index_of(section) + 1, entry_size},
+                    section.fixups.size() * entry_size);
     for (const ObjectFixup& fixup : section.fixups) {
       const uint64_t symbol = symbol_numbers_[fixup.symbol];
       table.put(word_, fixup.offset);
       table.put(word_, word_ == 8 ? ELF64_R_INFO(symbol, fixup.elf_type) : ELF32_R_INFO(symbol, fixup.elf_type));
       if (!in_place) table.put(word_, fixup.addend);
     }
-    add_section({(in_place ? ".rel" : ".rela") + section.name, in_place ? uint32_t{SHT_REL} : SHT_RELA, SHF_INFO_LINK,
-                 word_, symbol_table, image_.index_of(section) + 1, (in_place ? 2 : 3) * word_},
-                table.bytes);
   }
 
   std::string file_header(uint64_t section_headers, uint32_t names) const {

@@ -21,6 +21,7 @@ class ObjectBuilder : LiteralWriter {
       : LiteralWriter(compiler.target().machine.word_size), compiler_(compiler), image_{&compiler.target()} {}
 
   ObjectImage build(const Module& module, std::span<const CompiledFunction> functions, std::string_view source_name) {
+    make_room(module, functions);
     DebugUnit unit{source_name, &text_};
     for (const CompiledFunction& function : functions) {
       const uint64_t offset = place_code(function.code.function, function.code);
@@ -49,6 +50,19 @@ class ObjectBuilder : LiteralWriter {
   static int64_t offset_of(int64_t place) { return place & ((int64_t{1} << section_shift) - 1); }
   int64_t place_in(const ObjectSection& section, uint64_t offset) const {
     return static_cast<int64_t>(uint64_t{image_.index_of(section)} << section_shift | offset);
+  }
+
+  void make_room(const Module& module, std::span<const CompiledFunction> functions) {
+    constexpr size_t spare = 1024;  // For the runtime.
+    size_t bytes = 0, relocations = 0;
+    for (const CompiledFunction& function : functions) {
+      bytes += function.code.bytes.size() + MachineCode::alignment;
+      relocations += function.code.relocations.size();
+    }
+    text_.bytes.reserve(bytes + spare);
+    text_.fixups.reserve(relocations + spare);
+    numbers_.reserve(module.symbols().size());
+    image_.symbols.reserve(module.symbols().size() + 2 * functions.size() + spare);  // With markers.
   }
 
   uint32_t number_of(const Symbol* symbol) {

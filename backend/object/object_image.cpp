@@ -15,7 +15,9 @@ uint64_t ObjectSection::reserve(uint64_t size, uint64_t alignment) {
   return offset;
 }
 
-void ObjectSection::put(unsigned size, uint64_t value) { patch(reserve(size, 1), size, value); }
+void ObjectSection::put(unsigned size, uint64_t value) {
+  for (unsigned i = 0; i < size; ++i) bytes += static_cast<char>(value >> 8 * (big_endian ? size - 1 - i : i));
+}
 
 void ObjectSection::patch(uint64_t offset, unsigned size, uint64_t value) {
   write_integer(reinterpret_cast<uint8_t*>(&bytes[offset]), size, big_endian, value);

@@ -38,38 +38,43 @@ bool remove_unreachable_blocks(Function& f) {
   return true;
 }
 
-// Marks from the roots instead of counting uses, so that a cycle through a phi dies too.
+// Marks from the roots instead of counting uses, so that a cycle through a phi dies too. It bypasses copies on the way,
+// so none is marked.
 void remove_unneeded_values(Function& f) {
   const std::span<bool> live = f.value_table<bool>();
-  const std::span<Value*> work = f.value_table<Value*>();
-  size_t pending = 0;
-  size_t live_count = 0;
-  size_t value_count = 0;
-  const auto mark = [&](Value* v) {
-    if (live[v->id]) return;
-    live[v->id] = true;
-    work[pending++] = v;
-    ++live_count;
+  const std::span<Value*> work = f.scratch.array<Value*>(f.value_limit() + 1);
+  size_t marked = 0;
+  const auto mark_if = [&](bool is_needed, Value* v) {  // With no branch, which could not be predicted.
+    work[marked] = v;
+    marked += is_needed && !live[v->id];
+    live[v->id] |= is_needed;
   };
 
+  size_t value_count = 0;
   for (const Block* b : f.blocks) {
-    value_count += b->values.size();
-    for (Value* control : b->terminator->args()) mark(control);
-    for (Value* v : b->values) {
-      if (f.info(v).has_effect) mark(v);
+    value_count += b->values.size() + 1;
+    mark_if(true, b->terminator);
+    for (Value* v : b->values) mark_if(f.info(v).has_effect, v);
+  }
+  for (size_t next = 0; next < marked; ++next) {
+    Value* v = work[next];
+    for (size_t i = 0; i < v->arg_count(); ++i) {
+      if (v->arg(i)->op == Op::Copy) v->set_arg(i, copy_source(v->arg(i)));
+      mark_if(true, v->arg(i));
     }
   }
-  while (pending != 0) {
-    for (Value* argument : work[--pending]->args()) mark(argument);
-  }
-  if (live_count == value_count) return;
+  if (marked == value_count) return;
 
-  for (const Block* b : f.blocks) {
-    for (Value* v : b->values) {
-      if (!live[v->id]) v->invalidate();
-    }
+  for (Naming& naming : f.namings) {
+    if (naming.value->op == Op::Copy) naming.value = copy_source(naming.value);
   }
-  f.sweep();
+  std::erase_if(f.namings, [&](const Naming& naming) { return !live[naming.value->id]; });
+  for (Block* b : f.blocks) {
+    std::erase_if(b->values, [&](Value* v) {
+      if (!live[v->id]) v->invalidate();
+      return !live[v->id];
+    });
+  }
 }
 
 }  // namespace
@@ -86,7 +91,6 @@ void simplify_phis_of_one_edge(Function& f) {
 void eliminate_dead_code(Function& f) {
   const bool removed_edges = resolve_constant_branches(f);
   if (remove_unreachable_blocks(f) || removed_edges) simplify_phis_of_one_edge(f);
-  eliminate_copies(f);
   remove_unneeded_values(f);
 }
 

@@ -1,7 +1,8 @@
-// A hash table whose keys are short views of text.
+// Hash tables whose keys are short views of text.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <string_view>
 
@@ -14,5 +15,6 @@ struct NameHash {
 
 template <class T>
 using NameMap = absl::flat_hash_map<std::string_view, T, NameHash, std::equal_to<>>;
+using NameSet = absl::flat_hash_set<std::string_view, NameHash, std::equal_to<>>;
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "backend/source/source.h"
 
@@ -56,6 +57,18 @@ class Scanner {
   std::string_view expect_word(std::string_view what) {
     if (!at_word()) fail_expecting(what);
     return word();
+  }
+  // Takes the word if it is `prefix_size` characters and then a decimal number of at most `limit`, which is below 2^60.
+  std::optional<uint64_t> accept_decimal(size_t prefix_size, uint64_t limit) {
+    const size_t first = at_ + prefix_size;
+    size_t end = first;
+    uint64_t number = 0;
+    for (; end < text_.size() && text_[end] >= '0' && text_[end] <= '9' && number <= limit; ++end)
+      number = 10 * number + (text_[end] - '0');
+    if (end == first || number > limit || (end < text_.size() && in_word[static_cast<uint8_t>(text_[end])]))
+      return std::nullopt;
+    seek(end);
+    return number;
   }
   // The text up to the bracket that closes the one just accepted.
   std::string_view until_closed(char open, char close);

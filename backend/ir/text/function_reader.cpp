@@ -4,38 +4,46 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
-#include <charconv>
+#include <utility>
 
 #include "backend/ir/text/literal_reader.h"
 #include "backend/ir/text/number_reader.h"
+#include "backend/source/name_map.h"
 
 namespace assay {
 namespace {
 
+constexpr size_t usual_bytes_in_line = 28, usual_values_in_block = 8;
 constexpr uint32_t max_label = 1'000'000'000;
 
 // The 7 of v7.
-std::optional<uint32_t> label_of(std::string_view word, char letter) {
-  if (!word.starts_with(letter)) return std::nullopt;
-  uint32_t label = 0;
-  const auto [stop, error] = std::from_chars(word.data() + 1, word.data() + word.size(), label);
-  return error == std::errc() && stop == word.data() + word.size() && label <= max_label ? std::optional(label)
-                                                                                         : std::nullopt;
+std::optional<uint64_t> accept_label(Scanner& in, char letter) {
+  return in.peek() == letter ? in.accept_decimal(1, max_label) : std::nullopt;
 }
+
+// Labels are nearly always small enough to index an array.
+template <class T>
+class LabelTable {
+ public:
+  LabelTable(Arena& arena, size_t small_count) : small_(arena.array<T*>(small_count)) {}
+  T*& operator[](uint32_t label) { return label < small_.size() ? small_[label] : large_[label]; }
+
+ private:
+  std::span<T*> small_;
+  absl::flat_hash_map<uint32_t, T*> large_;
+};
 
 class FunctionReader {
  public:
-  FunctionReader(Function& f, Scanner& in, TypeReader& types) : f_(f), in_(in), types_(types) {
+  FunctionReader(Function& f, Scanner& in, size_t end, TypeReader& types) : f_(f), in_(in), end_(end), types_(types) {
+    stack_symbols_.reserve(f.stack_symbol_count());
     for (size_t i = 0; i < f.stack_symbol_count(); ++i) stack_symbols_[f.stack_symbol(i)->name] = f.stack_symbol(i);
   }
 
-  FunctionBody read(size_t end) {
-    constexpr size_t bytes_in_line = 32;
-    const size_t lines = (end - std::min(end, in_.offset())) / bytes_in_line;
-    values_.reserve(lines);
-    offsets_.reserve(lines);
-    arguments_.reserve(2 * lines);
-    for (in_.skip_line_ends(); in_.offset() < end; in_.skip_line_ends()) {
+  FunctionBody read() {
+    offsets_.reserve(likely_lines_);
+    arguments_.reserve(2 * likely_lines_);
+    for (in_.skip_line_ends(); in_.offset() < end_; in_.skip_line_ends()) {
       read_line();
       in_.expect_line_end();
     }
@@ -57,15 +65,14 @@ class FunctionReader {
   void read_line() {
     Position position = read_position();
     const size_t start = in_.offset();
-    const std::string_view word = in_.expect_word("a block, a value or a terminator");
-    if (const auto label = label_of(word, 'b')) return read_block_header(*label, start);
-    if (f_.blocks.empty()) return read_declaration(word, start);
+    if (!in_.at_word()) in_.fail_expecting("a block, a value or a terminator");
+    if (const auto label = accept_label(in_, 'b')) return read_block_header(*label, start);
+    if (f_.blocks.empty()) return read_declaration(in_.word(), start);
     if (block_ == nullptr) in_.fail_at(start, "expected a block label: the block above has ended");
-    if (const auto label = label_of(word, 'v')) {
+    if (const auto label = accept_label(in_, 'v')) {
       if (in_.peek() == '(') position = read_position();
       return read_value(*label, position, start);
     }
-    in_.seek(start);
     read_terminator(position);
   }
 
@@ -106,13 +113,12 @@ class FunctionReader {
     return position;
   }
 
-  void read_labels(char letter, Value* user, std::vector<Use>& uses) {
+  void read_labels(char letter, Value* user, ArenaVector<Use>& uses) {
     while (in_.at_word()) {
-      const std::string_view word = in_.peek_word();
-      const auto label = label_of(word, letter);
+      const size_t start = in_.offset();
+      const auto label = accept_label(in_, letter);
       if (!label) in_.fail_expecting(letter == 'v' ? "a value, such as v1" : "a block, such as b1");
-      uses.push_back({user, *label, in_.offset()});
-      in_.seek(in_.offset() + word.size());
+      uses.push_back({user, static_cast<uint32_t>(*label), start});
     }
   }
 
@@ -131,9 +137,11 @@ class FunctionReader {
     in_.expect(':');
     block_ = f_.add_block();
     block_->label = label;
+    block_->values.reserve(usual_values_in_block);
     f_.reserve_labels(0, label);
     note_offset(block_->terminator, start);
-    if (!blocks_.emplace(label, block_).second) in_.fail_at(start, fmt::format("b{} is defined twice", label));
+    if (std::exchange(blocks_[label], block_) != nullptr)
+      in_.fail_at(start, fmt::format("b{} is defined twice", label));
     if (in_.accept("<-")) read_labels('b', block_->terminator, predecessors_);
   }
 
@@ -155,9 +163,11 @@ class FunctionReader {
     size_t count = 0;
     const std::string_view rest = in_.text().substr(in_.offset());
     for (Scanner line(rest.substr(0, rest.find('\n')), {}, true); !line.at_end();) {
-      const std::string_view word = line.word();
-      if (word.empty()) line.seek(line.offset() + 1);
-      count += label_of(word, 'v').has_value();
+      if (accept_label(line, 'v')) {
+        ++count;
+      } else if (line.word().empty()) {
+        line.seek(line.offset() + 1);
+      }
     }
     return count;
   }
@@ -176,7 +186,7 @@ class FunctionReader {
     value->label = label;
     f_.reserve_labels(label, 0);
     note_offset(value, start);
-    if (!values_.emplace(label, value).second) in_.fail_at(start, fmt::format("v{} is defined twice", label));
+    if (std::exchange(values_[label], value) != nullptr) in_.fail_at(start, fmt::format("v{} is defined twice", label));
     read_operands(value);
     if (in_.accept(':')) read_location(value);
     if (!in_.accept('(')) return;
@@ -287,11 +297,11 @@ class FunctionReader {
     return entry->second;
   }
 
-  template <class Map>
-  auto* find_label(const Map& map, const Use& use, char letter) {
-    const auto found = map.find(use.label);
-    if (found == map.end()) in_.fail_at(use.offset, fmt::format("{}{} is not defined", letter, use.label));
-    return found->second;
+  template <class T>
+  T* find_label(LabelTable<T>& table, const Use& use, char letter) {
+    T* found = table[use.label];
+    if (found == nullptr) in_.fail_at(use.offset, fmt::format("{}{} is not defined", letter, use.label));
+    return found;
   }
 
   void link_arguments() {
@@ -337,13 +347,15 @@ class FunctionReader {
 
   Function& f_;
   Scanner& in_;
+  const size_t end_;
+  const size_t likely_lines_ = (end_ - std::min(end_, in_.offset())) / usual_bytes_in_line;
   TypeReader& types_;
   Block* block_ = nullptr;  // Null between a terminator and the next label.
-  absl::flat_hash_map<uint32_t, Value*> values_;
-  absl::flat_hash_map<uint32_t, Block*> blocks_;
-  absl::flat_hash_map<std::string_view, const Symbol*> stack_symbols_;
+  LabelTable<Value> values_{f_.scratch, 2 * likely_lines_};
+  LabelTable<Block> blocks_{f_.scratch, likely_lines_ / 2};
+  NameMap<const Symbol*> stack_symbols_;
   absl::flat_hash_map<std::pair<std::string_view, Type>, uint32_t> variables_;
-  std::vector<Use> arguments_, successors_, predecessors_;
+  ArenaVector<Use> arguments_{&f_.scratch}, successors_{&f_.scratch}, predecessors_{&f_.scratch};
   std::vector<size_t> offsets_;
   std::vector<const Symbol*> strings_;
 };
@@ -351,7 +363,7 @@ class FunctionReader {
 }  // namespace
 
 FunctionBody read_function_body(Function& f, Scanner& in, size_t end, TypeReader& types) {
-  return FunctionReader(f, in, types).read(end);
+  return FunctionReader(f, in, end, types).read();
 }
 
 }  // namespace assay

@@ -123,9 +123,11 @@ Literal LiteralReader::read_address() {
 }
 
 Literal LiteralReader::read_composite(Type type) {
+  constexpr size_t usual_most_items = 4;
   const bool has_elements = type->is(TypeKind::Array) || type->is(TypeKind::Slice);
   const size_t limit = type->is(TypeKind::Slice) ? SIZE_MAX : has_elements ? type->length : type->fields.size();
   Literal literal{.kind = Kind::Composite};
+  literal.items.reserve(std::min(limit, usual_most_items));
   in_.expect('{');
   for (size_t index = 0;; ++index) {
     in_.skip_line_ends();

@@ -145,11 +145,11 @@ class ModuleReader {
     in.expect_line_end();
     symbol.kind = SymbolKind::Function;
     symbol.type = signature.type;
-    NameMap<bool> names;
+    NameSet names;
     names.reserve(signature.parameter_names.size());
     for (std::string& parameter : signature.parameter_names) {
       if (parameter.empty() || parameter == "_") parameter = fmt::format("_{}", names.size());
-      if (!names.emplace(parameter, true).second)
+      if (!names.insert(parameter).second)
         in.fail_at(item.offset, fmt::format("{} has two parameters named {}", name, parameter));
     }
     if (item.body_end == 0) return made;

@@ -79,6 +79,9 @@ std::string read_escaped(Scanner& in) {
 Integer read_any_integer(Scanner& in, std::string_view what) {
   const bool negative = read_sign(in);
   const size_t start = in.offset();
+  if (in.peek() != '0') {  // Which may start another base.
+    if (const auto plain = in.accept_decimal(0, uint64_t{1} << 59)) return {negative, *plain};
+  }
   if (in.peek() == '\'') {
     const std::string bytes = read_escaped(in);
     if (bytes.size() != 1) in.fail_at(start, "a character must be one byte; write others as numbers");

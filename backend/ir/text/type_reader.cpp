@@ -1,12 +1,13 @@
 // Reads types and signatures.
 #include "backend/ir/text/type_reader.h"
 
+#include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
-#include <set>
 #include <utility>
 
 #include "backend/ir/text/number_reader.h"
+#include "backend/source/name_map.h"
 
 namespace assay {
 namespace {
@@ -23,8 +24,11 @@ auto located(Scanner& in, size_t offset, const Make& make) {
   }
 }
 
-std::vector<Type> types_of(std::span<const Field> fields) {
-  std::vector<Type> types;
+constexpr size_t usual_most_fields = 8;
+using TypeList = absl::InlinedVector<Type, usual_most_fields>;
+
+TypeList types_of(std::span<const Field> fields) {
+  TypeList types;
   for (const Field& field : fields) types.push_back(field.type);
   return types;
 }
@@ -99,7 +103,7 @@ Type TypeReader::read(bool needs_layout) {
 Type TypeReader::read_value_type() {
   const Type first = read_unchecked(true);
   if (in_.peek() != ',') return first;
-  std::vector<Type> members{first};
+  TypeList members{first};
   while (in_.accept(',')) members.push_back(read_unchecked(true));
   return module_.types.tuple_of(members);
 }
@@ -136,7 +140,9 @@ Type TypeReader::read_unchecked(bool needs_layout) {
 
 void TypeReader::read_fields(std::vector<Field>& fields) {
   in_.expect('{');
-  std::set<std::string_view> names;
+  NameSet names;
+  names.reserve(usual_most_fields);
+  fields.reserve(usual_most_fields);
   while (true) {
     while (in_.accept(';') || in_.accept('\n')) continue;
     if (in_.accept('}')) return;
@@ -164,6 +170,7 @@ std::vector<Field> TypeReader::read_parameters() {
   in_.seek(start);
 
   std::vector<Field> parameters;
+  parameters.reserve(usual_most_fields);
   for (size_t typed = 0; !in_.accept(')');) {
     parameters.push_back({named ? in_.expect_word("a parameter name") : "", nullptr, {}});
     if (named && in_.accept(',')) continue;
@@ -176,7 +183,7 @@ std::vector<Field> TypeReader::read_parameters() {
 
 ParsedSignature TypeReader::read_signature() {
   const std::vector<Field> parameters = read_parameters();
-  std::vector<Type> results;
+  TypeList results;
   if (in_.peek() == '(') {
     results = types_of(read_parameters());
   } else if (starts_type() || !in_.peek_word().empty()) {

@@ -153,6 +153,7 @@ class MemoryChecker {
     for (const Value* root : block->values) {
       if (scheduled && root->op == Op::Phi && past_phis) throw CompilerFault("phis must come first", root);
       past_phis |= root->op != Op::Phi;
+      if (needs_nothing_more(root, done)) links_[root->id].state = done;
       if (links_[root->id].state != done) open(root, done);
       while (!stack_.empty()) {
         const Value* user = stack_.back().value;
@@ -169,6 +170,12 @@ class MemoryChecker {
         }
       }
     }
+  }
+
+  // As is usual, since most values are written after their arguments.
+  bool needs_nothing_more(const Value* value, State done) const {
+    const auto is_done = [&](const Value* arg) { return arg->block != value->block || links_[arg->id].state == done; };
+    return links_[value->id].first_reader == nullptr && std::ranges::all_of(value->args(), is_done);
   }
 
   struct Frame {
