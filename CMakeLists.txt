@@ -17,10 +17,12 @@ include(cmake/embed.cmake)
 
 find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(backend)
 if(NOT ASSAY_ENGINES_ONLY AND NOT ASSAY_BACKEND_ONLY)
+  find_package(nlohmann_json REQUIRED)
   add_subdirectory(reports)
   add_subdirectory(oracle)
   add_subdirectory(fuzz)

@@ -1,7 +1,6 @@
 assay_component(backend)
 target_link_libraries(assay_backend PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::strings Threads::Threads)
 find_library(GMP_LIBRARY gmp REQUIRED)
-find_package(OpenSSL REQUIRED)
 target_link_libraries(assay_backend PUBLIC ${GMP_LIBRARY} OpenSSL::Crypto)
 
 file(GLOB_RECURSE data CONFIGURE_DEPENDS *.ops *.rules *.go *.ssa)

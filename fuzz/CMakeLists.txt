@@ -1,6 +1,5 @@
 assay_component(fuzz)
-find_package(OpenSSL REQUIRED)
-target_link_libraries(assay_fuzz PUBLIC assay::oracle assay::reports OpenSSL::Crypto)
+target_link_libraries(assay_fuzz PUBLIC assay::oracle assay::reports)
 file(GLOB go_files CONFIGURE_DEPENDS go/*.go)
 assay_embed(assay_fuzz go_harness_files ${PROJECT_SOURCE_DIR} ${go_files})
 set_source_files_properties(folder/build_identity.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_VERSION="${PROJECT_VERSION}")

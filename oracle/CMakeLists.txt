@@ -1,13 +1,11 @@
 assay_component(oracle)
 
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(nlohmann_json REQUIRED)
 # Debian's Z3 has no CMake package. For another Z3, put its prefix in CMAKE_PREFIX_PATH.
 find_path(Z3_INCLUDE_DIR z3.h REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 
 target_include_directories(assay_oracle SYSTEM PUBLIC ${Z3_INCLUDE_DIR})
-target_link_libraries(assay_oracle PUBLIC assay::backend assay::reports ${Z3_LIBRARY} PRIVATE OpenSSL::Crypto nlohmann_json::nlohmann_json)
+target_link_libraries(assay_oracle PUBLIC assay::backend assay::reports ${Z3_LIBRARY} PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE go_tree_data CONFIGURE_DEPENDS gotree/*.ops gotree/*.go gotree/*.txt)
 assay_embed(assay_oracle go_tree_files ${PROJECT_SOURCE_DIR} ${go_tree_data})

@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 assay_component(reports)
 target_link_libraries(assay_reports PUBLIC assay::backend $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 file(GLOB templates CONFIGURE_DEPENDS *.html *.js *.xml)

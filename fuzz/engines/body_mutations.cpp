@@ -14,7 +14,6 @@ constexpr Type number_types[] = {types::int8,  types::uint8,  types::int16,   ty
                                  types::int_,  types::uint,   types::float32, types::float64};
 constexpr size_t integer_type_count = 10;
 
-bool is_number(Type type) { return type->is_scalar() && !type->is_pointer(); }
 bool is_base(const Value* v) { return v->op == Op::SB || v->op == Op::SP; }
 bool holds_number(const Value* v) { return is_number(v->type) && !is_base(v); }
 bool is_constant(const Value* v) {

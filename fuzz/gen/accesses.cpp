@@ -147,14 +147,14 @@ void BodyBuilder::indexed_access() {
 
 void BodyBuilder::zero_whole(Value* p) {
   const Type type = p->type->element;
-  const bool sized = type->size.narrow == type->size.wide && !type->has_pointers && random_.one_in(2);
+  const bool sized = has_fixed_size(type) && !type->has_pointers && random_.one_in(2);
   effect(sized ? Op::Zero : Op::ZeroValue, {p}, sized ? type->size.wide : 0, type);
 }
 
 // Two whole values of one type are the same or apart.
 void BodyBuilder::copy_whole(Value* to, Value* from) {
   const Type type = to->type->element;
-  const bool sized = type->size.narrow == type->size.wide && !type->has_pointers && random_.one_in(2);
+  const bool sized = has_fixed_size(type) && !type->has_pointers && random_.one_in(2);
   effect(sized ? Op::Move : Op::MoveValue, {to, from}, sized ? type->size.wide : 0, type);
 }
 

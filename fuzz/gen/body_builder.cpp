@@ -48,8 +48,7 @@ void BodyBuilder::take_parameters(const Callee* self) {
       continue;
     }
     Traits traits = self == nullptr ? trait::maybe_nil : trait::unknown;
-    const bool reference = type->is(TypeKind::Pointer) || type->is(TypeKind::Slice);
-    if (reference && self != nullptr && self->borrows) traits |= trait::on_stack;
+    if (is_reference(type) && self != nullptr && self->borrows) traits |= trait::on_stack;
     offer(argument(i), traits);
   }
 }
@@ -192,7 +191,7 @@ void BodyBuilder::observe(Value* v) {
 void BodyBuilder::observe_local(const Symbol* local) {
   Value* p = pool_.mark(address(local), trait::on_stack);
   if (local->type->fits_ssa || random_.one_in(3)) return observe(p);
-  copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', local->type)), p);
+  copy_whole(address(draft_.add_sink(local->type)), p);
 }
 
 void BodyBuilder::sink(Value* v) {
@@ -205,7 +204,7 @@ void BodyBuilder::sink(Value* v) {
   }
   const bool accumulate = global != nullptr || (v->type->is_integer() && loop_ != nullptr && random_.one_in(2));
   if (global == nullptr) {
-    global = draft_.add_symbol(SymbolKind::Global, 'o', v->type);
+    global = draft_.add_sink(v->type);
     if (v->type->is_integer()) sinks_.push_back(global);
   }
   Value* p = address(global);
@@ -218,13 +217,8 @@ void BodyBuilder::return_results(const Scope& scope) {
   close_scope(scope);
   if (results.empty() && random_.one_in(2)) return finish(Op::Ret, memory());
 
-  ArenaVector<Type> members(&function().scratch);
-  for (size_t i = 0; i < results.size(); ++i) {
-    members.push_back(signature->results[i].type);
-    if (!members[i]->fits_ssa) results[i] = add(Op::Dereference, members[i], {results[i], memory()});
-  }
-  members.push_back(types::mem);
-  Value* tuple = add(Op::MakeResult, types().tuple_of(members));
+  dereference_large(results, signature->results);
+  Value* tuple = add(Op::MakeResult, result_tuple(signature));
   for (Value* result : results) tuple->add_arg(result);
   tuple->add_arg(memory());
   finish(Op::Ret, tuple);

@@ -133,6 +133,7 @@ class BodyBuilder : private ValueEmitter {
   Value* field_address(Value* p, size_t field);
   Value* offset_address(Value* p, Type element, int64_t offset);
   Sequence sequence_of(Value* base);
+  Value* length_of(const Sequence& sequence);
   Value* some_element(const Sequence& sequence);
   void check_index(const Sequence& sequence, Value* index);
   Value* element_address(const Sequence& sequence, Value* index);
@@ -165,6 +166,8 @@ class BodyBuilder : private ValueEmitter {
   Callee make_callee(Type signature, Type context, bool borrows);
   Value* code_pointer(const Callee& callee);
   ArenaVector<Value*> passed_values(std::span<const Field> fields, Traits forbidden);
+  void dereference_large(std::span<Value*> values, std::span<const Field> fields);
+  Type result_tuple(Type signature);  // Its results, and memory.
   void take_results(Value* call, Type signature);
   void pressure_statement(uint32_t room);
 

@@ -184,11 +184,11 @@ void BodyBuilder::use_far_branches() {
   Type type = pointer_to(types::uint8);
   for (int depth = 0; depth < 4; ++depth) type = types().array_of(type, 4);
   const JoinLabel never = label(), onward = label();
-  branch(load(address(draft_.add_symbol(SymbolKind::Global, 'o', types::bool_))), never, onward);
+  branch(load(address(draft_.add_sink(types::bool_))), never, onward);
   enter(never);
-  Value* from = address(draft_.add_symbol(SymbolKind::Global, 'o', type));
+  Value* from = address(draft_.add_sink(type));
   for (uint32_t done = 0; done < draft_.profile.distance; done += kilobytes_of_256_pointers) {
-    copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', type)), from);
+    copy_whole(address(draft_.add_sink(type)), from);
   }
   jump(onward);
   enter(onward);

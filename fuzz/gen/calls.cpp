@@ -48,6 +48,19 @@ ArenaVector<Value*> BodyBuilder::passed_values(std::span<const Field> fields, Tr
   return values;
 }
 
+void BodyBuilder::dereference_large(std::span<Value*> values, std::span<const Field> fields) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (!fields[i].type->fits_ssa) values[i] = add(Op::Dereference, fields[i].type, {values[i], memory()});
+  }
+}
+
+Type BodyBuilder::result_tuple(Type signature) {
+  ArenaVector<Type> members(&function().scratch);
+  for (const Field& result : signature->results) members.push_back(result.type);
+  members.push_back(types::mem);
+  return types().tuple_of(members);
+}
+
 void BodyBuilder::call_statement(uint32_t room) {
   const Callee callee = choose_callee(room);
   const Type signature = callee.symbol->type;
@@ -55,15 +68,9 @@ void BodyBuilder::call_statement(uint32_t room) {
   Value* code =
       context != nullptr || (callee.symbol->body != nullptr && random_.one_in(4)) ? code_pointer(callee) : nullptr;
   ArenaVector<Value*> args = passed_values(signature->fields, callee.borrows ? trait::read_only : trait::confined);
-  for (size_t i = 0; i < args.size(); ++i) {
-    const Type type = signature->fields[i].type;
-    if (!type->fits_ssa) args[i] = add(Op::Dereference, type, {args[i], memory()});
-  }
+  dereference_large(args, signature->fields);
 
-  ArenaVector<Type> members(&function().scratch);
-  for (const Field& result : signature->results) members.push_back(result.type);
-  members.push_back(types::mem);
-  const Type tuple = types().tuple_of(members);
+  const Type tuple = result_tuple(signature);
   Value* call = context != nullptr ? add(Op::ClosureLECall, tuple, {code, context}, 0, signature)
                 : code != nullptr  ? add(Op::InterLECall, tuple, {code}, 0, signature)
                                    : add(Op::StaticLECall, tuple, {}, 0, callee.symbol);
@@ -88,7 +95,7 @@ void BodyBuilder::take_results(Value* call, Type signature) {
   // Such a result must outlive another call. It never reaches a phi, since the same call may overwrite it.
   if (!in_memory.empty() && random_.one_in(3)) call_statement(0);
   for (Value* result : in_memory) {
-    copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', result->type->element)), result);
+    copy_whole(address(draft_.add_sink(result->type->element)), result);
   }
 }
 
@@ -99,7 +106,7 @@ void BodyBuilder::pressure_statement(uint32_t room) {
   const Type element = draft_.palette.scalar(random_);
   Value* array = address(draft_.writable_global(types().array_of(element, InputMaker::max_length)));
   for (uint32_t i = 0; i < count; ++i) {
-    if (i < InputMaker::max_length && element->size.narrow == element->size.wide && !random_.one_in(3)) {
+    if (i < InputMaker::max_length && has_fixed_size(element) && !random_.one_in(3)) {
       held.push_back(pool_.mark(load(offset_address(array, element, i * element->size.wide)), trait::unknown));
     } else {
       scalar_statement();

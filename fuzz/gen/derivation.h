@@ -29,6 +29,7 @@ class Derivation {
   using Id = uint16_t;
   static constexpr Id none = UINT16_MAX;
   static constexpr size_t max_steps = 32, max_nodes = 1200;
+  static constexpr unsigned unreachable = RuleOrigins::unreachable;
 
   struct Node {
     Op op = Op::Invalid;
@@ -52,6 +53,7 @@ class Derivation {
   };
   class Sketcher;
 
+  // derivation.cpp.
   Id representative(Id id) const;
   Id current(Id id) const;
   Id add_step(const LiveRule& live);
@@ -60,17 +62,19 @@ class Derivation {
   TypeSet wanted_by(const Node& node, size_t argument) const;
   const Origin* choose_origin(Id id, TypeSet wanted, bool is_root, Op goal, bool is_detour);
   unsigned conversion_cost(TypeSet found, TypeSet wanted) const;
-  unsigned overlay_cost(Id id, const Rule& rule, uint16_t result, bool thorough);
-  unsigned arguments_cost(Id id, const Rule& rule, uint16_t result, bool swapped, bool thorough);
-  bool allows_aux_int(Id id, uint64_t aux_int);
   bool take_step(Id id, const Origin& origin, TypeSet wanted);
-  bool overlay(Id id, Id step, uint16_t result);
-  Id instantiate(Id step, uint16_t result);
-  bool merge(Id a, Id b);
   std::vector<Id> below(Id id) const;
   void merge_same_pointers();
   void add_rivals(Id id, const std::function<bool(const LiveRule&)>& comes_first);
   bool fits(const Rule& rule, uint16_t match, Id id, std::vector<Id>& bound) const;
+
+  // overlay.cpp.
+  unsigned overlay_cost(Id id, const Rule& rule, uint16_t result, bool thorough);
+  unsigned arguments_cost(Id id, const Rule& rule, uint16_t result, bool swapped, bool thorough);
+  bool allows_aux_int(Id id, uint64_t aux_int);
+  bool overlay(Id id, Id step, uint16_t result);
+  Id instantiate(Id step, uint16_t result);
+  bool merge(Id a, Id b);
 
   const RuleOrigins& origins_;
   Random& random_;

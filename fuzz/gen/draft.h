@@ -20,8 +20,9 @@ struct Draft {
 
   // Its name is the main function's, then the letter and a number.
   Symbol* add_symbol(SymbolKind kind, char letter, Type type);
-  Symbol* add_global(SymbolKind kind, Type type);  // With a random initial value.
-  const Symbol* writable_global(Type type);        // An old one or a new one.
+  Symbol* add_sink(Type type) { return add_symbol(SymbolKind::Global, 'o', type); }  // Zero at first.
+  Symbol* add_global(SymbolKind kind, Type type);                                    // With a random initial value.
+  const Symbol* writable_global(Type type);                                          // An old one or a new one.
 
   const RuleDirection* direction = nullptr;
   Module* module = nullptr;

@@ -43,7 +43,7 @@ void BodyBuilder::intrude(const Hazard& hazard) {
     case Store: store(p, hazard.items[1]); break;
     case Load: sink(load(p)); break;
     case NilCheck: add(Op::NilCheck, hazard.risky->type, {hazard.risky, memory()}); break;
-    case Copy: copy_whole(address(draft_.add_symbol(SymbolKind::Global, 'o', whole)), hazard.array); break;
+    case Copy: copy_whole(address(draft_.add_sink(whole)), hazard.array); break;
     case Zero: zero_whole(hazard.array); break;
     case StoreElsewhere: sink(hazard.items[1]); break;
     case Call: {

@@ -6,6 +6,7 @@
 
 #include "fuzz/gen/constants.h"
 #include "fuzz/gen/generator.h"
+#include "fuzz/gen/op_catalog.h"
 
 namespace assay {
 namespace {
@@ -39,8 +40,6 @@ double core_float(uint32_t level) {
   constexpr double values[large_order] = {0.0, -0.0, nan, 1, -1, infinity, -infinity, 0.1, -2.5, 0x1p63, 0x1p-140};
   return values[level];
 }
-
-bool can_alias(Type type) { return type->is(TypeKind::Pointer) || type->is(TypeKind::Slice); }
 
 Run& add_empty_run(const Function& f, std::vector<Run>& runs) {
   Run& run = runs.emplace_back();
@@ -180,7 +179,7 @@ void InputMaker::add_random_run(const Function& f, std::span<const Symbol* const
   std::vector<Literal>& arguments = add_empty_run(f, runs).arguments;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Type type = f.signature()->fields[i].type;
-    if (can_alias(type) && random_.percent(35) && make_alias(arguments[i], f.signature(), i, arguments)) continue;
+    if (is_reference(type) && random_.percent(35) && make_alias(arguments[i], f.signature(), i, arguments)) continue;
     if (type->is(TypeKind::Pointer) && !globals.empty() && random_.one_in(2)) {
       const Symbol* global = random_.among(globals);
       if (global->kind == SymbolKind::Global && global->type == type->element) {
@@ -219,7 +218,8 @@ void InputMaker::add_pairwise_run(const Function& f, uint32_t order, uint32_t ro
       if ((type->has_pointers || !type->fits_ssa) != in_memory) continue;
       // An alias takes the columns of what it would have pointed to, so that every row has the same ones.
       arguments[i] = literal(type);
-      if (Literal alias; can_alias(type) && next_level() % 2 == 1 && make_alias(alias, f.signature(), i, arguments)) {
+      if (Literal alias;
+          is_reference(type) && next_level() % 2 == 1 && make_alias(alias, f.signature(), i, arguments)) {
         arguments[i] = alias;
       }
     }

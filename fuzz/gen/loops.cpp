@@ -130,7 +130,7 @@ void BodyBuilder::counted_loop(uint32_t end, uint32_t max_trips) {
 // Over the elements, up or down, with the bounds check that a compiler would like to remove.
 void BodyBuilder::sequence_loop(Value* base, uint32_t end) {
   const Sequence sequence = sequence_of(base);
-  Value* length = sequence.length != nullptr ? sequence.length : word(sequence.likely_length);
+  Value* length = length_of(sequence);
   const bool down = random_.one_in(3);
   LoopFrame loop{.header = label(), .exit = label()};
   Value* start = down ? binary(Stem::Sub, length, word(1)) : word(random_.one_in(4) ? 1 : 0);

@@ -12,7 +12,10 @@ namespace assay {
 // Values of one scalar sort may stand for each other as operands.
 enum class Sort : uint8_t { Int8, Int16, Int32, Int64, Word, Bool, Float32, Float64, Pointer, Aggregate };
 inline constexpr size_t integer_sorts = 5, number_sorts = 8, sort_count = 10;
-Sort sort_of(Type type);
+inline Sort sort_of(Type type);
+inline bool is_number(Type type) { return sort_of(type) < Sort::Pointer; }  // Or a bool.
+inline bool is_reference(Type type) { return type->is(TypeKind::Pointer) || type->is(TypeKind::Slice); }
+inline bool has_fixed_size(Type type) { return type->size.narrow == type->size.wide; }  // On every target.
 
 // Ops that optimisers combine with each other.
 enum class Family : uint8_t { Additive, Multiplicative, Bitwise, Shift, Compare, Convert, Other };
@@ -113,7 +116,7 @@ inline Sort sort_of(Type type) {
     case TypeKind::Bool: return Sort::Bool;
     case TypeKind::Signed:
     case TypeKind::Unsigned:
-      if (type->size.narrow != type->size.wide) return Sort::Word;
+      if (!has_fixed_size(type)) return Sort::Word;
       return type->size.wide == 8 ? Sort::Int64 : static_cast<Sort>(type->size.wide / 2);
     case TypeKind::Float: return type->size.wide == 4 ? Sort::Float32 : Sort::Float64;
     case TypeKind::Pointer: return Sort::Pointer;

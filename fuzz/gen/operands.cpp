@@ -6,12 +6,12 @@
 namespace assay {
 namespace {
 
-bool is_number(const Value* v) { return sort_of(v->type) < Sort::Pointer; }
+bool holds_number(const Value* v) { return is_number(v->type); }
 
 }  // namespace
 
 Value* BodyBuilder::subject() {
-  if (Value* v = pool_.pick_if(random_, is_number)) return v;
+  if (Value* v = pool_.pick_if(random_, holds_number)) return v;
   return variable(draft_.palette.scalar(random_));
 }
 
@@ -22,7 +22,7 @@ Value* BodyBuilder::integer_subject() {
 
 Value* BodyBuilder::variable(Type type) {
   if (Value* v = pool_.pick(random_, sort_of(type))) return v;
-  Value* other = random_.one_in(5) ? nullptr : pool_.pick_if(random_, is_number);
+  Value* other = random_.one_in(5) ? nullptr : pool_.pick_if(random_, holds_number);
   if (other != nullptr) return pool_.use(offer(convert(other, type), trait::inexact));
   return pool_.use(offer(load(address(draft_.writable_global(type))), trait::unknown));
 }
@@ -39,7 +39,7 @@ Value* BodyBuilder::random_constant(Type type) {
 }
 
 Value* BodyBuilder::operand(Type type, Traits forbidden) {
-  if (sort_of(type) < Sort::Pointer) {
+  if (is_number(type)) {
     if (random_.one_in(8)) return random_constant(type);
     Value* v = variable(type);
     return v->type == type || random_.one_in(2) ? v : add(Op::Copy, type, {v});

@@ -10,9 +10,6 @@ namespace {
 
 constexpr size_t solution_count = 3;
 constexpr uint32_t search_steps = 400;
-constexpr unsigned input_stride = match_input(1, MatchField::Value);
-
-bool is_block_copy(Op op) { return op == Op::Zero || op == Op::Move; }
 
 // What a condition compares, subtracted: adding it to a constant on one side often makes the two sides equal.
 Term difference_of(TermGraph& graph, Term condition) {
@@ -43,7 +40,7 @@ RulePattern::RulePattern(Sketch sketch, Random& random)
   compile_conditions(sketch);
   while (solutions_.size() < (program_ ? solution_count : 1)) {
     PatternInstance instance;
-    instance.inputs_.resize(input_stride * nodes_.size());
+    instance.inputs_.resize(inputs_of_a_node * nodes_.size());
     for (const Slot& slot : slots_) redraw(random, slot, instance);
     const bool is_met = climb(random, instance, search_steps, true) == 0;
     is_solved_ |= is_met;

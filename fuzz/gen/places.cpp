@@ -9,7 +9,6 @@ namespace {
 bool has_parts(Type type) {
   return (type->is(TypeKind::Struct) || type->is(TypeKind::Array)) && type->size.narrow != 0;
 }
-bool has_fixed_size(Type type) { return type->size.narrow == type->size.wide; }
 
 }  // namespace
 
@@ -18,10 +17,8 @@ Value* BodyBuilder::place(Traits forbidden) {
   const bool may_read_only = (forbidden & trait::read_only) == 0;
   Value* p = nullptr;
   if (random_.percent(65)) {
-    p = pool_.pick_if(random_, [&](const Value* v) {
-      const bool reference = v->type->is(TypeKind::Pointer) || v->type->is(TypeKind::Slice);
-      return reference && (pool_.traits(v) & forbidden) == 0;
-    });
+    p = pool_.pick_if(random_,
+                      [&](const Value* v) { return is_reference(v->type) && (pool_.traits(v) & forbidden) == 0; });
   }
   if (p != nullptr) {
     p = p->type->is(TypeKind::Slice) ? some_element(sequence_of(p)) : non_nil(p);
@@ -118,6 +115,10 @@ BodyBuilder::Sequence BodyBuilder::sequence_of(Value* base) {
   return {base, add(Op::SliceLen, types::int_, {base}), type->element, likely};
 }
 
+Value* BodyBuilder::length_of(const Sequence& sequence) {
+  return sequence.length != nullptr ? sequence.length : word(sequence.likely_length);
+}
+
 Value* BodyBuilder::some_element(const Sequence& sequence) {
   const bool is_array = sequence.length == nullptr;
   const int64_t length = std::max<int64_t>(sequence.likely_length, 1);
@@ -162,7 +163,7 @@ Value* BodyBuilder::some_element(const Sequence& sequence) {
 }
 
 void BodyBuilder::check_index(const Sequence& sequence, Value* index) {
-  Value* length = sequence.length != nullptr ? sequence.length : word(sequence.likely_length);
+  Value* length = length_of(sequence);
   check(add(Op::IsInBounds, types::bool_, {index, length}), PanicKind::Index, index, length);
 }
 

@@ -9,8 +9,6 @@ namespace {
 // Any bytes are a value of such a type.
 bool is_plain(Type type) { return type->is_integer() || type->is_float(); }
 
-bool writes(const PatternNode& node) { return node.op == Op::Store || node.op == Op::Zero || node.op == Op::Move; }
-
 bool fits_buffer(int64_t offset, int64_t size, int64_t alignment) {
   return offset >= 0 && offset <= buffer_bytes - size && offset % alignment == 0;
 }
@@ -49,7 +47,8 @@ Planter::Address Planter::base(size_t node, int64_t offset, bool fits) {
     return builder_.add(Op::CondSelect, x->type, {x, y, pin(types::bool_, first ? 1 : 0)});
   };
   if (nodes_[node].op == Op::LocalAddr) return {builder_.new_local(buffer_type())};
-  if (nodes_[node].op == Op::Addr) return new_buffer(std::ranges::none_of(nodes_, writes) && random_.one_in(2));
+  if (nodes_[node].op == Op::Addr)
+    return new_buffer(std::ranges::none_of(nodes_, writes_memory, &PatternNode::op) && random_.one_in(2));
   if (fits && last_buffer_ && random_.one_in(2)) {
     if (random_.one_in(2)) return *last_buffer_;
     Value* other = new_buffer(false).value;
@@ -124,7 +123,7 @@ void Planter::plant_addresses() {
     if (node.op == Op::Load || node.op == Op::Store) {
       const Type type = type_of(i);
       is_plain(type) ? pointer(node.args[0], 0, type->size.wide, type->size.wide).value : place(node.args[0], type);
-    } else if (writes(node)) {
+    } else if (is_block_copy(node.op)) {
       for (size_t arg = 0; arg + 1 < node.args.size(); ++arg) pointer(node.args[arg], 0, instance_.aux_int(i), 1);
     }
   }
@@ -142,7 +141,7 @@ Value* Planter::compared_pointer(size_t node) {
 // Afterwards the node's memory, or a later one, is the current one.
 void Planter::plant_memory(size_t node) {
   const PatternNode& self = nodes_[node];
-  if (planted_[node].value != nullptr || (!writes(self) && self.op != Op::KeepAlive)) return;
+  if (planted_[node].value != nullptr || !gives_memory(self.op)) return;
   plant_memory(self.args.back());
   if (self.op == Op::KeepAlive) {
     const Type type = type_of(self.args[0]);

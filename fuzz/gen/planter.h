@@ -20,8 +20,6 @@ class Planter {
   const Function& plant_function();
 
  private:
-  static bool is_number(Type type) { return sort_of(type) < Sort::Pointer; }
-
   // On 32-bit and on 64-bit targets.
   using Known = std::optional<std::array<int64_t, 2>>;
   // A pointer that comes from a buffer, though it may be far outside it.
@@ -37,7 +35,7 @@ class Planter {
     Value* place = nullptr;  // Instead of an address, for what a buffer cannot hold.
   };
 
-  // planting.cpp: leaves, and values.
+  // planting.cpp: the leaves, and the root.
   Type type_of(size_t node) const;
   bool is_number_leaf(size_t node) const;
   void plant_leaves();
@@ -47,6 +45,8 @@ class Planter {
   Value* pin(Type type, int64_t bits);
   Known known(const Value* v);
   void plant_root(bool is_favoured);
+
+  // planted_values.cpp.
   Value* value(size_t node, Type type);
   Value* plant(size_t node);
   Value* scalar(size_t node);

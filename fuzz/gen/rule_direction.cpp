@@ -27,8 +27,7 @@ constexpr uint64_t programs_for_a_question = 48;
 bool is_common(const Rule& rule) {
   const auto reads_aux_int = [&](Term term) {
     const TermNode& node = rule.graph[term];
-    return node.kind == TermKind::Input &&
-           node.immediate % match_input(1, MatchField::Value) == match_input(0, MatchField::AuxInt);
+    return node.kind == TermKind::Input && input_field(node.immediate) == MatchField::AuxInt;
   };
   return is_generic(rule.match[0].op) && is_one_op(rule) &&
          std::ranges::none_of(rule.graph.reachable(rule.conditions), reads_aux_int);

@@ -2,18 +2,11 @@
 #include "fuzz/gen/rule_library.h"
 
 #include <algorithm>
-#include <map>
 
 #include "backend/target/target.h"
 
 namespace assay {
 namespace {
-
-// It is made in place, since a reader cannot be moved.
-struct TargetReader {
-  explicit TargetReader(const Target* target) : reader(make_rule_reader(target)) {}
-  RuleReader reader;
-};
 
 bool holds(const RuleLibrary::File& file, const Rule& rule) {
   return std::ranges::any_of(file.rules, [&](const Rule& own) { return &own == &rule; });
@@ -27,9 +20,9 @@ bool RuleLibrary::File::is_for(const Target& target) const {
 }
 
 RuleLibrary::RuleLibrary(std::span<const SourceFile> user_rules) {
-  std::map<const Target*, TargetReader> readers;
+  RuleReaders readers;
   for (const RuleFile& file : all_rule_files(user_rules)) {
-    const RuleReader& reader = readers.try_emplace(file.target, file.target).first->second.reader;
+    const RuleReader& reader = readers.of(file.target);
     const File& read = files_.emplace_back(file, reader.read(file.source));
     if (!file.is_added && !file.replaced) continue;
     const std::vector<Rule> old = file.replaced ? reader.read(*file.replaced) : std::vector<Rule>();

@@ -1,10 +1,27 @@
 // Assay's own rules and the user's, each file read once for all the targets that use it.
 #pragma once
 
+#include <map>
+
 #include "backend/rewrite/rule_book.h"
 #include "fuzz/gen/rule_direction.h"
 
 namespace assay {
+
+// A reader for each target's files, made when it is first needed. For one thread.
+class RuleReaders {
+ public:
+  const RuleReader& of(const Target* target) { return readers_.try_emplace(target, target).first->second.reader; }
+
+ private:
+  // It is made in place, since a reader cannot be moved.
+  struct Entry {
+    explicit Entry(const Target* target) : reader(make_rule_reader(target)) {}
+    RuleReader reader;
+  };
+
+  std::map<const Target*, Entry> readers_;
+};
 
 class RuleLibrary {
  public:

@@ -11,6 +11,11 @@
 
 namespace assay {
 
+// The inverse of match_input.
+inline constexpr unsigned inputs_of_a_node = match_input(1, MatchField::Value);
+constexpr unsigned input_node(uint64_t input) { return input / inputs_of_a_node; }
+constexpr MatchField input_field(uint64_t input) { return static_cast<MatchField>(input % inputs_of_a_node); }
+
 struct PatternNode {
   Op op = Op::Invalid;  // A source op, or Invalid for any operand.
   std::vector<uint16_t> args;
@@ -24,6 +29,10 @@ inline bool is_planted_constant(Op op) {
   return op == Op::Const8 || op == Op::Const16 || op == Op::Const32 || op == Op::Const64 || op == Op::ConstW ||
          op == Op::ConstBool || op == Op::Const32F || op == Op::Const64F;
 }
+
+inline bool is_block_copy(Op op) { return op == Op::Zero || op == Op::Move; }
+inline bool writes_memory(Op op) { return op == Op::Store || is_block_copy(op); }
+inline bool gives_memory(Op op) { return writes_memory(op) || op == Op::KeepAlive; }
 
 struct Sketch {
   Machine machine;

@@ -28,8 +28,6 @@ class Derivation::Sketcher {
   }
 
  private:
-  static constexpr unsigned stride = match_input(1, MatchField::Value);
-
   size_t index_of(Id id) const { return std::ranges::find(alive_, from_.current(id)) - alive_.begin(); }
   Term& field(Id id, MatchField which) { return fields_[match_input(from_.representative(id), which)]; }
   Term handle(const void* pointer) { return sketch_.graph.constant(64, std::bit_cast<uint64_t>(pointer)); }
@@ -115,9 +113,8 @@ class Derivation::Sketcher {
       const ResultNode& made = rule.result[result];
       terms.insert(terms.end(), {made.type, made.aux_int, made.aux});
     }
-    terms = specialize(sketch_.graph, rule.graph, terms, sketch_.machine, [&](unsigned input) {
-      return known_field(step.first + input / stride, static_cast<MatchField>(input % stride));
-    });
+    terms = specialize(sketch_.graph, rule.graph, terms, sketch_.machine,
+                       [&](unsigned input) { return known_field(step.first + input_node(input), input_field(input)); });
     const Term* next = terms.data();
     for (size_t i = 0; i < rule.conditions.size(); ++i) require(*next++);
     for (const auto& [id, result] : step.made) {
@@ -139,7 +136,7 @@ class Derivation::Sketcher {
   void evade(const Rival& rival) {
     TermGraph& graph = sketch_.graph;
     const auto input = [&](unsigned number) {
-      return known_field(rival.nodes[number / stride], static_cast<MatchField>(number % stride));
+      return known_field(rival.nodes[input_node(number)], input_field(number));
     };
     Term fires = graph.boolean(true);
     for (const Term condition : specialize(graph, rival.rule->graph, rival.rule->conditions, sketch_.machine, input))

@@ -1,6 +1,7 @@
 // The generator runs on the calling thread, and an engine under an `assay fuzz` of its own.
 #include "fuzz/mutate/hunt.h"
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -33,13 +34,11 @@ fs::path scratch_of(const HuntOptions& options) {
 
 // After `assay`.
 std::vector<std::string> fuzz_words(const Mutant& mutant, const HuntOptions& options) {
-  std::string targets;
-  for (const std::string& name : mutant.targets) targets += (targets.empty() ? "" : ",") + name;
   std::vector<std::string> words = {"fuzz",
                                     "--rules",
                                     folder_of(mutant, options) / mutant.original.file,
                                     "--targets",
-                                    targets,
+                                    absl::StrJoin(mutant.targets, ","),
                                     "--seed",
                                     std::to_string(options.seed),
                                     "--stop-on-finding"};

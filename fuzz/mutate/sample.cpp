@@ -33,7 +33,7 @@ class Judge {
     const RuleFile& file = library_.file_of(original).file;
     std::vector<Rule> rules;
     try {
-      rules = reader(file.target).read({file.source.name, mutant.text});
+      rules = readers_.of(file.target).read({file.source.name, mutant.text});
     } catch (const InputError&) {
       return Judgement::IllTyped;
     }
@@ -71,12 +71,6 @@ class Judge {
                                                                                  : Judgement::Undecided;
   }
 
-  const RuleReader& reader(const Target* target) {
-    std::unique_ptr<RuleReader>& kept = readers_[target];
-    if (!kept) kept.reset(new RuleReader(make_rule_reader(target)));  // NOLINT(modernize-make-unique): it cannot move.
-    return *kept;
-  }
-
   // The file's own, or its conventions on one target's machine.
   const Theory& theory(const RuleFile& file, const Target* target, bool locals_at_sp = false) {
     std::unique_ptr<Theory>& kept = theories_[{file.set, file.target, target, locals_at_sp}];
@@ -90,7 +84,7 @@ class Judge {
 
   const RuleLibrary& library_;
   Prover prover_{{.timeout = prover_seconds}};
-  std::map<const Target*, std::unique_ptr<RuleReader>> readers_;
+  RuleReaders readers_;
   std::map<std::tuple<RuleSet, const Target*, const Target*, bool>, std::unique_ptr<Theory>> theories_;
 };
 
