@@ -5,12 +5,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <filesystem>
 #include <limits>
 
 #include "backend/source/output.h"
 #include "fuzz/go/go_file.h"
+#include "oracle/gotree/go_version.h"
 
 namespace assay {
 namespace {
@@ -43,18 +43,6 @@ std::string find_tools(const std::string& goroot) {
   return "";
 }
 
-// A checkout of Go's repository has VERSION.cache, once it is built.
-std::string read_version(const std::string& goroot) {
-  const std::string path =
-      goroot + (exists(goroot + "/VERSION.cache") && !exists(goroot + "/VERSION") ? "/VERSION.cache" : "/VERSION");
-  if (!exists(path)) throw InputError(fmt::format("{} is not a Go tree: it has no file VERSION", goroot));
-  SourceStore store;
-  const std::string_view text = store.read(path).text;
-  const size_t start = text.find("go1.");
-  if (start == std::string_view::npos) throw InputError({path, 1, 1}, "expected a release, such as go1.26.3");
-  return std::string(text.substr(start, text.find_first_of(" \t\n", start) - start));
-}
-
 }  // namespace
 
 Target model_of(const GoArch& arch) {
@@ -81,10 +69,12 @@ bool GoToolchain::is_built(const std::string& goroot) {
 }
 
 GoToolchain::GoToolchain(const std::string& goroot)
-    : goroot_(fs::absolute(goroot)), version_(read_version(goroot)), tools_(find_tools(goroot_)), folder_("assay-go") {
-  std::from_chars(version_.data() + 4, version_.data() + version_.size(), release_);
+    : goroot_(fs::absolute(goroot)), tools_(find_tools(goroot_)), folder_("assay-go") {
+  const GoVersion version = read_go_version(goroot);
+  version_ = version.name;
+  release_ = version.release;
   if (release_ < oldest_release) {
-    throw InputError({goroot + "/VERSION", 1, 1},
+    throw InputError({version.file, 1, 1},
                      fmt::format("this is {}, but Assay fuzzes Go 1.{} and later", version_, oldest_release));
   }
   if (!is_built(goroot_)) {

@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <map>
 
+#include "oracle/gotree/go_version.h"
 #include "oracle/gotree/op_list.h"
 #include "oracle/gotree/runtime_calls.h"
 
@@ -34,25 +34,11 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
-// The N of "go1.N".
-int release_of(std::string_view version) {
-  int release = 0;
-  std::from_chars(version.data() + 4, version.data() + version.size(), release);
-  return release;
-}
-
-std::string_view read_version(const fs::path& goroot, SourceStore& store) {
-  if (std::error_code ignored; !fs::is_regular_file(goroot / "VERSION", ignored)) {
-    throw InputError(fmt::format("{} is not a Go tree: it has no file VERSION", goroot.string()));
-  }
-  const SourceFile file = store.read((goroot / "VERSION").string());
-  const size_t start = file.text.find("go1.");
-  if (start == std::string_view::npos) throw InputError({file.name, 1, 1}, "expected a release, such as go1.26.3");
-  const std::string_view version = file.text.substr(start, file.text.find_first_of(" \t\n", start) - start);
-  const int release = release_of(version);
-  if (release < GoTree::oldest_release || release > GoTree::newest_release) {
-    throw InputError({file.name, 1, 1}, fmt::format("this is {}, but Assay reads Go 1.{} to 1.{}", version,
-                                                    GoTree::oldest_release, GoTree::newest_release));
+GoVersion readable_version(const std::string& goroot) {
+  GoVersion version = read_go_version(goroot);
+  if (version.release < GoTree::oldest_release || version.release > GoTree::newest_release) {
+    throw InputError({version.file, 1, 1}, fmt::format("this is {}, but Assay reads Go 1.{} to 1.{}", version.name,
+                                                       GoTree::oldest_release, GoTree::newest_release));
   }
   return version;
 }
@@ -158,7 +144,7 @@ struct GoTree::State {
     if (std::ranges::find(sets, set) == sets.end()) {
       std::string all;
       for (const std::string& name : sets) all += (all.empty() ? "" : ", ") + name;
-      throw InputError(fmt::format("{} has no rule set `{}`; it has {}", version, set, all));
+      throw InputError(fmt::format("{} has no rule set `{}`; it has {}", version.name, set, all));
     }
     std::string_view longest;
     for (const std::string& machine : machines) {
@@ -183,7 +169,7 @@ struct GoTree::State {
     if (helpers.empty()) read_helpers();
     const MachineDialect* base = machine == generic ? nullptr : &dialect(generic);
     const SourceFile list = store.read((rules / fmt::format("{}Ops.go", machine)).string());
-    GoMachine description = describe_go_machine(machine, release_of(version));
+    GoMachine description = describe_go_machine(machine, version.release);
     std::vector<SourceFile> all_helpers = helpers;
     for (const std::string_view path : description.helper_paths)
       all_helpers.push_back(store.read((root / path).string()));
@@ -194,7 +180,7 @@ struct GoTree::State {
   }
 
   SourceStore& store;
-  std::string_view version;
+  GoVersion version;
   fs::path root;
   fs::path package;
   fs::path rules;
@@ -205,7 +191,7 @@ struct GoTree::State {
 };
 
 GoTree::GoTree(const std::string& goroot, SourceStore& store)
-    : state_(new State{store, read_version(goroot, store), goroot}) {
+    : state_(new State{store, readable_version(goroot), goroot}) {
   State& state = *state_;
   state.package = fs::path(goroot) / "src/cmd/compile/internal/ssa";
   state.rules = state.package / (is_folder(state.package / "_gen") ? "_gen" : "gen");
@@ -224,8 +210,8 @@ GoTree::GoTree(const std::string& goroot, SourceStore& store)
 
 GoTree::~GoTree() = default;
 
-std::string_view GoTree::version() const { return state_->version; }
-int GoTree::release() const { return release_of(state_->version); }
+std::string_view GoTree::version() const { return state_->version.name; }
+int GoTree::release() const { return state_->version.release; }
 const std::vector<std::string>& GoTree::sets() const { return state_->sets; }
 bool GoTree::is_generic(std::string_view set) const { return state_->machine_of(set) == generic; }
 const OpTable& GoTree::ops(std::string_view set) { return state_->dialect(state_->machine_of(set)).table; }
