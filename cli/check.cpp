@@ -11,6 +11,12 @@
 namespace assay {
 namespace {
 
+// What a guilty pass took and left is there to be read, and need not be a valid program.
+bool is_exhibit(const std::filesystem::path& file) {
+  return (file.filename() == "before.ssa" || file.filename() == "after.ssa") &&
+         std::filesystem::exists(file.parent_path() / "finding.json");
+}
+
 std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
@@ -20,7 +26,8 @@ std::vector<std::string> expand_folders(const std::vector<std::string>& paths) {
     }
     const auto first = std::ssize(files);
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-      if (entry.path().extension() == ".ssa" && !entry.is_directory()) files.push_back(entry.path());
+      if (entry.path().extension() == ".ssa" && !entry.is_directory() && !is_exhibit(entry.path()))
+        files.push_back(entry.path());
     }
     if (std::ssize(files) == first) throw InputError({path}, "the folder has no .ssa files");
     std::sort(files.begin() + first, files.end());
@@ -37,11 +44,14 @@ class CheckCommand : public Command {
 
   Status run() override {
     SourceStore store;
-    const FileCheckOptions options{find_targets(checking_.targets), read_all(store, checking_.rule_paths),
-                                   checking_.jobs(), checking_.reporting.count_rules(),
+    const FileCheckOptions options{find_targets(checking_.targets()), read_all(store, checking_.rule_paths),
+                                   checking_.jobs(), checking_.reporting.count_rules() || !checking_.rule_paths.empty(),
                                    [](const std::string& warning) { fmt::print(stderr, "warning: {}\n", warning); }};
     Triage triage(checking_.triage_options(options.user_rules));
-    return checking_.reporting.finish(check_files(read_all(store, expand_folders(paths_)), options, triage));
+    CheckReport report = check_files(read_all(store, expand_folders(paths_)), options, triage);
+    checking_.warn_of_idle_rules(report);
+    if (!checking_.reporting.count_rules()) report.rules.clear();
+    return checking_.reporting.finish(report);
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "backend/rewrite/rule_book.h"
 #include "backend/source/threads.h"
 #include "cli/shared_options.h"
 #include "cli/terminal.h"
@@ -12,9 +13,16 @@
 #include "reports/replay_command.h"
 
 namespace assay {
+namespace {
+
+bool has_new_finding(const CheckReport& report) {
+  return std::ranges::count(report.findings, Finding::Status::New, &Finding::status) != 0;
+}
+
+}  // namespace
 
 void Reporting::declare(Options& options) {
-  options.text("--baseline", baseline_path_,
+  options.path("--baseline", baseline_path_, PathUse::Input,
                "The JSON of an earlier run, or its folder: fail only on findings that are not in it");
   options.flag("--rule-counts", count_rules_, "Also report how often each rule fired");
   options.flag("--json", json_, "Print one JSON object");
@@ -53,31 +61,53 @@ Status Reporting::finish(const CheckReport& report) {
   show_progress_line("");
   fmt::print("{}", json_ ? to_json(report, count_rules_) : to_text(report, count_rules_));
   files_.write([&] { return to_job(report, command_); });
-  if (std::ranges::count(report.findings, Finding::Status::New, &Finding::status) != 0) return Status::Finding;
+  if (has_new_finding(report)) return Status::Finding;
   if (report.findings.empty() && (report.engine ? report.engine->executions : report.checks()) == 0)
     throw InputError(report.engine ? "the engine ran no input" : "no function was checked");
   return Status::Ok;
 }
 
 void Checking::declare(Options& options) {
-  options.list("--targets", targets, "Targets to check (default: all)");
+  declare_targets(options, target_names);
   declare_rules(options, rule_paths);
   declare_jobs(options, job_count);
-  options.text("--out", out, "The folder for findings; `fuzz` resumes the campaign in it (default: assay-out, afresh)");
+  options.path("--out", out, PathUse::Folder,
+               "The folder for findings; `fuzz` resumes the campaign in it (default: assay-out, afresh)");
   reporting.declare(options);
 }
 
 unsigned Checking::jobs() const { return job_count.value_or(default_jobs()); }
 
+std::vector<std::string> Checking::targets() const { return read_targets(target_names); }
+
 TriageOptions Checking::triage_options(std::span<const SourceFile> rules) {
   TriageOptions options = reporting.triage_options();
   options.save = [this,
-                  settings = SavedSettings({.targets = targets, .rule_paths = rule_paths}, rules)](Finding& finding) {
+                  settings = SavedSettings({.targets = targets(), .rule_paths = rule_paths}, rules)](Finding& finding) {
     CampaignFolder(folder()).save(finding, settings, {}, [&](const Finding& placed) {
       return replay_command(placed.case_path, placed.target, rule_paths);
     });
   };
   return options;
+}
+
+void Checking::warn_of_idle_rules(const CheckReport& report) const {
+  if (rule_paths.empty() || report.checks() == 0 || has_new_finding(report)) return;
+  std::vector<SourceFile> named;
+  for (const std::string& path : rule_paths) named.push_back({path, ""});
+  for (const RuleFile& file : all_rule_files(named)) {
+    if (!file.is_added) continue;
+    std::map<uint32_t, uint64_t> firings;  // By line.
+    for (const auto& [rule, fired] : report.rules) {
+      if (rule.file == file.source.name) firings[rule.line] += fired;
+    }
+    if (firings.empty()) reporting.note(fmt::format("warning: {}: the file has no rule", file.source.name));
+    std::erase_if(firings, [](const auto& line) { return line.second != 0; });
+    if (firings.empty()) continue;
+    reporting.note(fmt::format(
+        "warning: {}:{}: this rule never fired, so it was not tested{}", file.source.name, firings.begin()->first,
+        firings.size() == 1 ? "" : fmt::format("; nor were {} more, which --rule-counts lists", firings.size() - 1)));
+  }
 }
 
 }  // namespace assay

@@ -36,11 +36,14 @@ struct Checking {
   void declare(Options& options);
 
   unsigned jobs() const;
+  std::vector<std::string> targets() const;  // None for all.
   std::string folder() const { return out.empty() ? "assay-out" : out; }
   // Saves each finding in the folder, with `assay check` as its replay.
   TriageOptions triage_options(std::span<const SourceFile> rules);
+  // A clean report says nothing of a rule of the user's that never fired. The report must have its rule counts.
+  void warn_of_idle_rules(const CheckReport& report) const;
 
-  std::vector<std::string> targets;
+  std::vector<std::string> target_names;
   std::vector<std::string> rule_paths;
   std::string out;
   std::optional<uint64_t> job_count;

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 #include <malloc.h>
 
-#include <filesystem>
 #include <future>
 
 #include "backend/ir/text.h"
@@ -33,10 +32,11 @@ class CompileCommand : public Command, ModuleVisitor {
   void declare(Options& options) override {
     options.text("FILE", path_, "A .ssa file", true);
     options.text("--target", target_name_, "The target", true);
-    options.text("-o,--output", object_path_, "Write a relocatable ELF object, with DWARF");
+    options.path("-o,--output", object_path_, PathUse::Output, "Write a relocatable ELF object, with DWARF");
     options.flag("-S,--disassemble", disassembles_, "Print the disassembly");
     options.text("--stop-after", stop_after_, "Print the file as this pass leaves it");
-    options.text("--html", page_path_, "Write a page with a column for each pass; ASSAYFUNC=name picks one function");
+    options.path("--html", page_path_, PathUse::Output,
+                 "Write a page with a column for each pass; ASSAYFUNC=name picks one function");
     options.flag("--stats", measures_, "Print each pass's time, and the values, blocks and rewrites that it left");
     options.list("--disable", disabled_, "Optional passes to leave out");
     options.flag("--verify", options_.verify_each_pass, "Verify each function after each pass");
@@ -83,10 +83,6 @@ class CompileCommand : public Command, ModuleVisitor {
     for (const std::string& name : disabled_) {
       if (!pipeline()[find_pass(name)].optional) throw InputError(fmt::format("the pass `{}` is required", name));
       options_.disabled_passes.push_back(find_pass(name));
-    }
-    for (const std::string& output : {object_path_, page_path_}) {
-      if (std::error_code error; std::filesystem::equivalent(output, path_, error))
-        throw InputError({output}, "this would overwrite the input");
     }
   }
 

@@ -18,6 +18,7 @@ namespace {
 struct OptionNames : Options {
   void flag(const std::string& name, bool&, const std::string&) override { add(name); }
   void text(const std::string& name, std::string&, const std::string&, bool) override { add(name); }
+  void path(const std::string& name, std::string&, PathUse, const std::string&) override { add(name); }
   void texts(const std::string& name, std::vector<std::string>&, const std::string&, bool) override { add(name); }
   void list(const std::string& name, std::vector<std::string>&, const std::string&) override { add(name); }
   void number(const std::string& name, std::optional<uint64_t>&, uint64_t, uint64_t, const std::string&) override {
@@ -27,7 +28,8 @@ struct OptionNames : Options {
   void duration(const std::string& name, std::optional<double>&, const std::string&) override { add(name); }
 
   void add(const std::string& name) {
-    if (const size_t start = name.find("--"); start != std::string::npos) words += " " + name.substr(start);
+    const size_t start = name.find("--");
+    if (start != std::string::npos) words += " " + name.substr(start, name.find(',', start) - start);
   }
 
   std::string words = "--help";

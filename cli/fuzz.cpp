@@ -48,7 +48,7 @@ class FuzzCommand : public Command {
     FuzzSettings& settings = run_.settings;
     settings.seed = seed_.value_or(0);
     settings.size = size_.value_or(settings.size);
-    settings.targets = checking_.targets;
+    settings.targets = checking_.targets();
     settings.rule_paths = checking_.rule_paths;
     settings.shard = read_shard(shard_);
     settings.directed = !undirected_;
@@ -74,7 +74,9 @@ class FuzzCommand : public Command {
     finish_on_signals();
     if (!engine_.empty()) return reporting.finish(run_engine());
     if (!fuzz_target_.empty()) throw InputError("--fuzz-target needs --engine");
-    return reporting.finish(run_in_folder(run_));
+    const CheckReport report = run_in_folder(run_);
+    checking_.warn_of_idle_rules(report);
+    return reporting.finish(report);
   }
 
  private:

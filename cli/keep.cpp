@@ -11,7 +11,7 @@ class KeepCommand : public Command {
  public:
   void declare(Options& options) override {
     options.text("FINDING", finding_, "A finding's folder, or its case", true);
-    options.text("--into", corpus_, "The folder for the file (default: corpus/regressions)");
+    options.path("--into", corpus_, PathUse::Folder, "The folder for the file (default: corpus/regressions)");
     options.text("--name", name_, "The file's name (default: that of the finding's folder)");
   }
 

@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "cli/command.h"
+#include "cli/path_checks.h"
 
 namespace assay {
 
@@ -18,22 +19,24 @@ namespace {
 
 class SubcommandOptions : public Options {
  public:
-  SubcommandOptions(CLI::App& app, int& argc, char** argv) : app_(app), argc_(argc), argv_(argv) {}
+  SubcommandOptions(CLI::App& app, int& argc, char** argv, std::vector<GivenPath>& paths)
+      : app_(app), argc_(argc), argv_(argv), paths_(paths) {}
 
   void flag(const std::string& name, bool& value, const std::string& help) override {
     app_.add_flag(name, value, help);
   }
 
   void text(const std::string& name, std::string& value, const std::string& help, bool required) override {
-    app_.add_option(name, value, help)->required(required)->type_name(name[0] == '-' ? "TEXT" : "");
+    add_words(name, value, help, name[0] == '-' ? std::nullopt : std::optional(PathUse::Input))->required(required);
+  }
+
+  void path(const std::string& name, std::string& value, PathUse use, const std::string& help) override {
+    add_words(name, value, help, use);
   }
 
   void texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
              bool required) override {
-    app_.add_option(name, values, help)
-        ->required(required)
-        ->allow_extra_args(name[0] != '-')
-        ->type_name(name[0] == '-' ? "TEXT" : "");
+    add_words(name, values, help, PathUse::Input)->required(required)->allow_extra_args(name[0] != '-');
   }
 
   void list(const std::string& name, std::vector<std::string>& values, const std::string& help) override {
@@ -72,6 +75,17 @@ class SubcommandOptions : public Options {
   }
 
  private:
+  template <class Words>
+  CLI::Option* add_words(const std::string& name, Words& words, const std::string& help, std::optional<PathUse> use) {
+    CLI::Option* option = app_.add_option(name, words, help)->type_name(name[0] == '-' ? "TEXT" : "");
+    return option->check([&paths = paths_, option, use](const std::string& word) -> std::string {
+      if (word.empty()) return "the value is empty";
+      if (word.starts_with("--") && !option->get_positional()) return "a value must come before `" + word + "`";
+      if (use) paths.push_back({option->get_name(), word, *use});
+      return "";
+    });
+  }
+
   void add_parsed(const std::string& name, const std::string& type, const std::string& help,
                   const std::function<void(const std::string&)>& parse) {
     app_.add_option_function<std::string>(name, parse, help)->type_name(type);
@@ -80,6 +94,7 @@ class SubcommandOptions : public Options {
   CLI::App& app_;
   int& argc_;
   char** argv_;
+  std::vector<GivenPath>& paths_;
 };
 
 int run(int argc, char** argv) {
@@ -89,15 +104,19 @@ int run(int argc, char** argv) {
       "Exit status: 0 nothing wrong; 1 a finding; 2 bad usage, bad input or no work done; 3 something undecided.");
   app.require_subcommand(0, 1);
   std::vector<std::pair<CLI::App*, std::unique_ptr<Command>>> commands;
+  std::vector<GivenPath> paths;
   const auto add = [&](const char* name, const char* description, const std::string& example, CommandMaker* make) {
     auto& [subcommand, command] = commands.emplace_back(app.add_subcommand(name, description), make());
     subcommand->footer("Example: " + example);
-    SubcommandOptions options(*subcommand, argc, argv);
+    SubcommandOptions options(*subcommand, argc, argv, paths);
     command->declare(options);
   };
 #define ASSAY_COMMAND(name, description, example) add(#name, description, example, make_##name##_command);
 #include "cli/commands.inc"
 
+  const auto is_named = [&](const auto& command) { return command.first->get_name() == argv[1]; };
+  if (argc > 1 && argv[1][0] != '-' && std::ranges::none_of(commands, is_named))
+    throw std::runtime_error("there is no command `" + std::string(argv[1]) + "`; `assay --help` lists them");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -105,6 +124,7 @@ int run(int argc, char** argv) {
   }
   for (const auto& [subcommand, command] : commands) {
     if (!subcommand->parsed()) continue;
+    check_paths(paths);
     const Status status = command->run();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       throw std::runtime_error("cannot write to standard output");

@@ -21,7 +21,7 @@ class MutateCommand : public Command {
     options.flag("--no-rule-direction", undirected_, "Do not plant the matches of rules, the mutant's or any other");
     options.flag("--no-solver-inputs", unsolved_, "Aim at the mutant, but ask the solver for no constants or inputs");
     options.text("--engine", hunt_.engine, "Hunt with libfuzzer or afl instead of the generator alone");
-    options.text("--out", out_, "Where the survivors' files go (default: assay-out)");
+    options.path("--out", out_, PathUse::Folder, "Where the survivors' files go (default: assay-out)");
     options.flag("--json", json_, "Print one JSON object");
   }
 

@@ -8,14 +8,25 @@
 
 namespace assay {
 
-// A name is "--long", "-s,--long", or "WORD" for a positional argument. A bad value is refused with status 2.
+// What a subcommand does with a path.
+enum class PathUse : uint8_t {
+  Input,
+  Output,  // A report or an object.
+  Case,    // It writes a .ssa file there, which may be the one that it read.
+  Folder,  // It writes files into it.
+};
+
+// A name is "--long", "-s,--long", or "WORD" for a positional argument. A bad value is refused with status 2, and so
+// is an empty one, which is what an unset shell variable gives.
 class Options {
  public:
   virtual ~Options() = default;
 
   virtual void flag(const std::string& name, bool& value, const std::string& help) = 0;
   virtual void text(const std::string& name, std::string& value, const std::string& help, bool required = false) = 0;
-  // A positional takes any number of words; an option takes one each time that it is given.
+  // A path that cannot be written, or only at the cost of an input, is refused before any work is done.
+  virtual void path(const std::string& name, std::string& value, PathUse use, const std::string& help) = 0;
+  // Paths of inputs. A positional takes any number of words; an option takes one each time that it is given.
   virtual void texts(const std::string& name, std::vector<std::string>& values, const std::string& help,
                      bool required = false) = 0;
   virtual void list(const std::string& name, std::vector<std::string>& values, const std::string& help) = 0;  // a,b,c

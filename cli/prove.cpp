@@ -29,9 +29,10 @@ class ProveCommand : public Command {
     options.number("--memory", megabytes_, 16, uint64_t{1} << 20, "Megabytes for each query (2048)");
     options.flag("--no-cache", no_cache_, "Neither read nor write the cache of verdicts");
     options.flag("--no-confirm", no_confirm_, "Do not try a Go tree's counterexamples as Go programs");
-    options.text("--baseline", baseline_path_, "The JSON of an earlier run: fail only on faults that are not in it");
-    options.text("--dump-smt", dump_directory_, "Write each query to this folder, as SMT-LIB");
-    options.text("--out", out_, "Where counterexamples go (assay-out)");
+    options.path("--baseline", baseline_path_, PathUse::Input,
+                 "The JSON of an earlier run: fail only on faults that are not in it");
+    options.path("--dump-smt", dump_directory_, PathUse::Folder, "Write each query to this folder, as SMT-LIB");
+    options.path("--out", out_, PathUse::Folder, "Where counterexamples go (assay-out)");
     options.flag("-v,--verbose", verbose_, "List the proved rules too, with the contracts that they lean on");
     options.flag("--json", json_, "Print one JSON object");
     files_.declare(options);
@@ -67,7 +68,10 @@ class ProveCommand : public Command {
     if (paths_.empty()) return builtin_groups(target, sets_);
     if (!sets_.empty()) throw InputError("--set chooses among the built-in rules or a Go tree's, not among files");
     std::vector<RuleGroup> groups;
-    for (const SourceFile& file : read_all(store_, paths_)) groups.push_back(user_group(file, target));
+    for (const SourceFile& file : read_all(store_, paths_)) {
+      if (groups.emplace_back(user_group(file, target)).rules.empty())
+        fmt::print(stderr, "warning: {}: the file has no rule\n", file.name);
+    }
     return groups;
   }
 

@@ -26,8 +26,8 @@ class ReduceCommand : public Command {
     options.command(command_,
                     "a test that exits with 0 while the case is interesting. The case's path replaces {}, or else is "
                     "added as its last word");
-    options.text("-o,--output", output_path_, "Write the reduced case here (default: standard output)");
-    options.list("--targets", target_names_, "Targets to check (default: all)");
+    options.path("-o,--output", output_path_, PathUse::Case, "Write the reduced case here (default: standard output)");
+    declare_targets(options, target_names_);
     declare_rules(options, rule_paths_);
     options.duration("--timeout", timeout_, "A COMMAND that takes longer finds the case uninteresting (default: 60s)");
   }
@@ -35,6 +35,7 @@ class ReduceCommand : public Command {
   Status run() override {
     if (!command_.empty() && !rule_paths_.empty())
       throw InputError("--rules means nothing to a COMMAND; give it to that");
+    target_names_ = read_targets(target_names_);
     const SourceFile file = store_.read(path_);
     const std::string text = command_.empty() ? reduce_finding(file) : reduce_for_command(file);
     if (output_path_.empty()) {

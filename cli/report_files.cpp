@@ -7,9 +7,9 @@
 namespace assay {
 
 void ReportFiles::declare(Options& options) {
-  options.text("--junit", junit_, "Also write the report to this file, as JUnit XML");
-  options.text("--sarif", sarif_, "Also write the report to this file, as SARIF");
-  options.text("--html", html_, "Also write the report to this file, as one self-contained page");
+  options.path("--junit", junit_, PathUse::Output, "Also write the report to this file, as JUnit XML");
+  options.path("--sarif", sarif_, PathUse::Output, "Also write the report to this file, as SARIF");
+  options.path("--html", html_, PathUse::Output, "Also write the report to this file, as one self-contained page");
 }
 
 void ReportFiles::write(const std::function<JobReport()>& make) const {

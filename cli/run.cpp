@@ -20,6 +20,8 @@ class RunCommand : public Command {
   }
 
   Status run() override {
+    if (target_.empty() && !rule_paths_.empty())
+      throw InputError("--rules needs --target: without it the call is interpreted, and no rule is applied");
     std::vector<const Target*> targets;
     if (!target_.empty()) targets.push_back(&find_target(target_));
     const std::unique_ptr<Module> module = parse_module(store_.read(path_), targets);

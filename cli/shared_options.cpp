@@ -18,6 +18,14 @@ void declare_rules(Options& options, std::vector<std::string>& paths) {
   options.texts("--rules", paths, "A file of generic rules to try first, or an edited copy of a built-in file");
 }
 
+void declare_targets(Options& options, std::vector<std::string>& names) {
+  options.list("--targets,--target", names, "Targets to check (default: all)");
+}
+
+std::vector<std::string> read_targets(const std::vector<std::string>& names) {
+  return names == std::vector<std::string>{"all"} ? std::vector<std::string>() : names;
+}
+
 void declare_shard(Options& options, std::string& text, const std::string& of_what) {
   options.text("--shard", text, "I/N: take the Ith of N equal parts of the " + of_what + ", counting from 1");
 }

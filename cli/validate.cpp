@@ -23,7 +23,7 @@ class ValidateCommand : public Command {
     declare_rules(options, validation_.rule_paths);
     options.number("--unroll", unroll_, 0, 1000, "How often to go round a loop that has no invariant (2)");
     options.number("--effort", effort_, 1, 800, "Multiplies the limits on work and on the solver (1)");
-    options.text("--out", out_, "Where counterexamples go (assay-out)");
+    options.path("--out", out_, PathUse::Folder, "Where counterexamples go (assay-out)");
     options.flag("-v,--verbose", verbose_, "List the proved steps too");
     options.flag("--json", json_, "Print one JSON object");
     report_files_.declare(options);
@@ -73,8 +73,7 @@ class ValidateCommand : public Command {
     }
 
     std::vector<const Target*>& targets = validation_.targets;
-    if (!targets_.empty())
-      targets = find_targets(targets_ == std::vector<std::string>{"all"} ? std::vector<std::string>() : targets_);
+    if (!targets_.empty()) targets = find_targets(read_targets(targets_));
     // The later file is the likelier to have a target.
     const SourceFile last_file = store_.read(paths_.back());
     const std::unique_ptr<Module> last = parse_module(last_file, targets);

@@ -131,7 +131,8 @@ const CandidateList& RuleIndex::candidates(const RuleTable& group, Op root) cons
 
 void RuleIndex::add(std::span<const Rule> rules, RuleSet set, bool is_optional) {
   for (const Rule& rule : rules) {
-    if (!rule.unsupported.empty()) throw InputError(rule.position, "this rule cannot run: " + rule.unsupported);
+    if (!rule.unsupported.empty())
+      throw InputError(rule.position, "this rule uses something unknown or unsupported: " + rule.unsupported);
     if (rule.match[0].op == Op::Invalid || rule.match[0].op == Op::Copy) {
       throw InputError(rule.position, "this rule cannot run: a match must start with an op other than Copy");
     }
