@@ -12,6 +12,15 @@ constexpr size_t none = std::string_view::npos;
 
 bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
+// Any byte past ASCII would pass for a letter of a name, so the spaces, dashes and arrows of pasted text are refused.
+void refuse_typography(std::string_view text) {
+  if (text[0] == '\xff' || text[0] == '\xfe') fail(text.data(), "the file is not in UTF-8");
+  // How U+00A0, U+00AD, U+2000 to U+2FFF, U+3000 and U+FEFF start.
+  for (const std::string_view start : {"\xc2\xa0", "\xc2\xad", "\xe2", "\xe3\x80\x80", "\xef\xbb\xbf"}) {
+    if (text.starts_with(start)) fail(text.data(), "this space or sign is not ASCII, as in pasted text; type it again");
+  }
+}
+
 }  // namespace
 
 size_t closing_quote(std::string_view text, size_t open) {
@@ -27,7 +36,8 @@ void RuleScanner::append_line(std::string_view line) {
     size_t end = at;
     for (; end < line.size(); ++end) {
       const char c = line[end];
-      if (c > '/') continue;
+      if (static_cast<signed char>(c) > '/') continue;
+      if ((c & 0x80) != 0 && (end == 0 || line[end - 1] != '\'')) refuse_typography(line.substr(end));
       const char after = end + 1 < line.size() ? line[end + 1] : ' ';
       if (c == '/' ? after == '/' : is_space(c) && (c != ' ' || is_space(after) || after == '/')) break;
       if (c == '"') end = closing_quote(line, end);
@@ -35,6 +45,7 @@ void RuleScanner::append_line(std::string_view line) {
     }
     if (end == at) return;
     if (text_.empty()) {
+      if (line.substr(at).starts_with("/*")) fail(&line[at], "a comment between rules starts with `//`");
       line_ = lines_read_;
       column_ = at + 1;
     } else {

@@ -164,6 +164,10 @@ TEST(RuleReader, MarksWhatItDoesNotKnowAndGoesOn) {
 TEST(RuleReader, LocatesErrors) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"(Not x)", "1:1: the rule has no `=>`"},
+      {"// \u00a0\u21d2\n(Not\u00a0x) => x", "2:5: this space or sign is not ASCII, as in pasted text; type it again"},
+      {"(Not x) \u21d2 x", "1:9: this space or sign is not ASCII, as in pasted text; type it again"},
+      {"\xff\xfe(", "1:1: the file is not in UTF-8"},
+      {"/* Old. */ (Not x) => x", "1:1: a comment between rules starts with `//`"},
       {"(Not (Not x) => x", "1:1: the parenthesis is not closed"},
       {"(Not x) => x)", "1:13: expected an operator or the end, but found `)`"},
       {"(Frob x) && 1 + => x", "1:17: expected an expression"},
