@@ -3,7 +3,8 @@
 // Phis and register arguments come first, and selectors right after their tuples. Effects, and the values that may free
 // a register, keep the order that they were written in. Every other value waits until something needs it: that never
 // raises register pressure, puts flags next to their consumer, and leaves a loop's increment to the end. A store needs
-// every reader of the memory that it replaces, and a load follows every nil check of its memory whose pointer is known.
+// every reader of the memory that it replaces, and a load follows every nil check of its memory whose pointer can be
+// computed by then.
 #include <utility>
 
 #include "backend/passes/pass.h"
@@ -26,13 +27,15 @@ class Scheduler {
   }
 
  private:
+  static constexpr int max_address_depth = 4;
+
   enum class Progress : uint8_t { Waiting, Entered, Placed };
 
   struct ValueState {
     // A list: of a tuple's selectors, or of the values in the current block that read a memory without replacing it.
     Value* first_dependent = nullptr;
     Value* next_dependent = nullptr;
-    // A list of the current block's nil checks: those that wait for this pointer, or are ready on this memory.
+    // A list of the current block's nil checks: those that wait for this value, or are ready on this memory.
     Value* first_check = nullptr;
     Value* next_check = nullptr;
     Progress progress = Progress::Waiting;
@@ -115,7 +118,7 @@ class Scheduler {
     if (v->op == Op::Phi) return;
     if (v->op == Op::NilCheck) {
       has_nil_checks_ = true;
-      list_check(v, is_available(v->arg(0), v->block) ? v->memory_arg() : v->arg(0));
+      list_check(v);
     }
     for (Value* argument : v->args()) {
       if (argument->block == v->block) values_[tuple_or_self(argument)->id].has_user_in_block = true;
@@ -130,7 +133,20 @@ class Scheduler {
     return v->block != b || values_[v->id].progress == Progress::Placed;
   }
 
-  void list_check(Value* check, const Value* owner) {
+  // A value that must be placed before `v` can be computed by a few ops that take no memory; or null.
+  const Value* obstacle_to(const Value* v, const Block* b, int depth) const {
+    if (is_available(v, b)) return nullptr;
+    if (depth == 0 || v->memory_arg() != nullptr || is_selector(v)) return v;
+    for (const Value* argument : v->args()) {
+      if (const Value* obstacle = obstacle_to(argument, b, depth - 1)) return obstacle;
+    }
+    return nullptr;
+  }
+
+  // An access may have taken in the arithmetic that makes the pointer, so a check does not wait for that.
+  void list_check(Value* check) {
+    const Value* owner = obstacle_to(check->arg(0), check->block, max_address_depth);
+    if (owner == nullptr) owner = check->memory_arg();
     values_[check->id].next_check = std::exchange(values_[owner->id].first_check, check);
   }
 
@@ -142,9 +158,13 @@ class Scheduler {
 
   // A load may use the unchecked pointer, and rely on the check's coming first.
   void append_ready_checks(const Value* memory) {
-    while (Value* check = take_check(memory)) {
-      if (values_[check->id].progress != Progress::Placed) append(check);
-    }
+    while (Value* check = take_check(memory)) append_with_operands(check, check->block);
+  }
+
+  void append_with_operands(Value* v, const Block* b) {
+    if (is_available(v, b)) return;
+    for (Value* argument : v->args()) append_with_operands(argument, b);
+    append(v);
   }
 
   bool keeps_its_turn(const Value* v) const {
@@ -203,7 +223,7 @@ class Scheduler {
     values_[v->id].progress = Progress::Placed;
     order_.push_back(v);
     if (v->type->is_memory()) return;
-    while (Value* check = take_check(v)) list_check(check, check->memory_arg());
+    while (Value* check = take_check(v)) list_check(check);
   }
 
   void append_list(Value* first) {
