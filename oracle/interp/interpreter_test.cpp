@@ -188,6 +188,9 @@ TEST(Interpreter, OrdersAnUnscheduledBlockByMemory) {
 TEST(Interpreter, ANilCheckShieldsAccessesThroughItsPointerAndNoOtherUse) {
   const std::string check = "v10 = ConstNil <*int64> | v11 = NilCheck <*int64> v10 v1 |";
   EXPECT_EQ(evaluate("int64", check + "v12 = OffPtr <*int64> [8] v10 | v20 = Load <int64> v12 v1"), "panic(nil)");
+  const std::string other = "v12 = ConstNil <*int64> | v13 = ConstBool <bool> [false] |";
+  const std::string load = "v20 = Load <int64> v14 v1";
+  expect_invalid(evaluate("int64", check + other + "v14 = CondSelect <*int64> v10 v12 v13 |" + load), "nil");
   const std::string test = "v12 = IsNonNil <bool> v10 | v13 = CvtBoolToUint8 <uint8> v12 |";
   expect_invalid(evaluate("uint8", check + test + "v20 = Div8u <uint8> v13 v13"), "precondition");
   EXPECT_EQ(evaluate("int64", check + "v12 = Load <int64> v10 v1 | v20 = Div64u <int64> v12 v12"), "panic(nil)");
@@ -220,6 +223,20 @@ TEST(Interpreter, APassMayBreakOnlyAPreconditionThatAPanicLeftUntried) {
     EXPECT_EQ(after_opt(start, ""), std::pair(Ending::Invalid, true));
     EXPECT_EQ(after_opt(start, "Plain -> b2 | b2: <- b1 |"), std::pair(Ending::Panicked, false));
   }
+}
+
+TEST(Interpreter, AFaultIsExcusedOnlyByAnAccessThatMayNotNeedTheCheck) {
+  const auto excuses_fault = [](std::string_view address) {
+    const std::string body = "v4 = Arg <*int64> {p} | v5 = Arg <*int64> {q} | v6 = NilCheck <*int64> v4 v1 |" +
+                             std::string(address) +
+                             "| v9 = Load <int64> v8 v1 | v10 = MakeResult <int64,mem> v9 v1 | Ret v10";
+    const Trial trial("(p *int64, q *int64) int64", body, "f(nil, nil)");
+    EXPECT_EQ(trial.described(), "panic(nil)");
+    return trial.against({.ending = Ending::Faulted}).empty();
+  };
+  EXPECT_TRUE(excuses_fault("v7 = ConstBool <bool> [false] | v8 = CondSelect <*int64> v6 v5 v7"));
+  EXPECT_FALSE(excuses_fault("v8 = OffPtr <*int64> [8] v4"));
+  EXPECT_FALSE(excuses_fault("v7 = Load <*int64> v6 v1 | v8 = OffPtr <*int64> [8] v7"));
 }
 
 TEST(Interpreter, GivesUpOnEndlessLoopsAndRecursion) {

@@ -203,7 +203,7 @@ void Outcome::clear() {
   calls.clear();
   memory_at_calls.clear();
   fuel_used = 0;
-  wrote_pointers = hid_pointer_writes = left_precondition_untried = broke_precondition = false;
+  wrote_pointers = hid_pointer_writes = left_precondition_untried = left_access_untried = broke_precondition = false;
 }
 
 std::string difference(const Invocation& invocation, const Machine& machine, const Outcome& expected,

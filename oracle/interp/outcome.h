@@ -99,11 +99,15 @@ struct Outcome {
   // A panic came before a value of its own block, or a caller's, whose precondition may be false. A pass may see that
   // the value needs nothing from after the panic, as in x / (y - y), so whether the run is valid is not known.
   bool left_precondition_untried = false;
-  bool broke_precondition = false;  // It is Invalid, or Faulted, in a value that takes no memory.
+  bool left_access_untried = false;  // Likewise an access, whose address only depends on the nil check that failed.
+  bool broke_precondition = false;   // It is Invalid, or Faulted, in a value that takes no memory.
 
   void clear();  // Keeps its storage.
   // Whether `actual` shows no more than that this run was invalid.
-  bool excuses(const Outcome& actual) const { return left_precondition_untried && actual.broke_precondition; }
+  bool excuses(const Outcome& actual) const {
+    return (left_precondition_untried && actual.broke_precondition) ||
+           (left_access_untried && (actual.ending == Ending::Invalid || actual.ending == Ending::Faulted));
+  }
   bool finished() const { return ending == Ending::Returned || ending == Ending::Panicked; }
 };
 

@@ -20,6 +20,11 @@ bool has_such_value_after(const Instruction* last) {
   return false;
 }
 
+bool passes_pointer_on(const Value* v) {
+  constexpr Op ops[] = {Op::Copy, Op::OffPtr, Op::FieldPtr, Op::AddPtr, Op::SubPtr, Op::PtrIndex};
+  return std::ranges::count(ops, v->op) != 0;
+}
+
 }  // namespace
 
 const Instruction* Execution::panic(PanicKind kind, const Instruction* last) {
@@ -47,12 +52,12 @@ const Instruction* Execution::check_nil(const Instruction& instruction) {
 }
 
 // The compiler keeps after a nil check only the users of its result, the values of a later memory, and the accesses
-// that depend on its pointer. So when a check fails, the rest must be valid too. Returns the last of the same memory.
+// through its pointer. So when a check fails, the rest must be valid too. Returns the last of the same memory.
 const Instruction* Execution::run_independent_values(const Instruction& nil_check) {
   const Tag unreached(Taint::Unreached, nullptr);
   const auto is_unreached = [&](uint32_t cell) { return cells_[cell].tag == unreached; };
-  absl::flat_hash_set<uint32_t> from_pointer{nil_check.operands[0]};
-  const auto is_from_pointer = [&](uint32_t cell) { return from_pointer.contains(cell); };
+  // The cells of the pointer, of what skipped accesses give, and of offsets from those.
+  absl::flat_hash_set<uint32_t> shielded{nil_check.operands[0], nil_check.results[0]};
   cells_[nil_check.results[0]].tag = unreached;
   const Instruction* next = &nil_check + 1;
   for (; next->action < Action::Call; ++next) {
@@ -62,12 +67,14 @@ const Instruction* Execution::run_independent_values(const Instruction& nil_chec
     const size_t count = next->action == Action::Copy     ? next->aux
                          : next->action == Action::Narrow ? 1
                                                           : cell_count(v->type);
-    if (next->action == Action::NilCheck && memory_.is_nil(cells_[operands[0]])) from_pointer.insert(operands[0]);
-    const bool needs_pointer = std::ranges::any_of(operands, is_from_pointer);
-    for (size_t i = 0; needs_pointer && i < count; ++i) from_pointer.insert(next->results[0] + i);
-    if ((needs_pointer && v->memory_arg() != nullptr) || std::ranges::any_of(operands, is_unreached)) {
+    if (next->action == Action::NilCheck && memory_.is_nil(cells_[operands[0]])) shielded.insert(operands[0]);
+    const bool is_access = v->memory_arg() != nullptr;
+    const bool is_shielded = (is_access || passes_pointer_on(v)) && !operands.empty() && shielded.contains(operands[0]);
+    for (size_t i = 0; is_shielded && i < count; ++i) shielded.insert(next->results[0] + i);
+    if ((is_shielded && is_access) || std::ranges::any_of(operands, is_unreached)) {
       std::fill_n(cells_ + next->results[0], count, Cell{0, unreached});
       outcome_->left_precondition_untried |= may_break_precondition_early(v);
+      outcome_->left_access_untried |= is_access && !is_shielded;
     } else {
       execute_one(*next);
     }
