@@ -61,6 +61,19 @@ TEST_F(Compile, ShowsTheDisassemblyAndStatistics) {
                  "would overwrite the input");
 }
 
+TEST_F(Compile, ALargeFileGivesOneObjectHoweverItIsRead) {
+  const Result result = shell(R"(set -e; assay gen --seed 1 --count 300 >large.ssa
+      test $(wc -c <large.ssa) -gt 1100000
+      assay compile large.ssa --target arm --jobs 1 -o one.o
+      assay compile large.ssa --target arm --jobs 3 -o three.o
+      sed -i 's/$/\r/' large.ssa
+      assay compile large.ssa --target arm --jobs 3 -o returns.o
+      cmp one.o three.o; cmp one.o returns.o)");
+  EXPECT_EQ(result.status, 0) << result.out << result.error;
+  expect_refusal("echo 'run f0(' >>large.ssa; assay compile large.ssa --target arm --jobs 3 -o late.o", "large.ssa:");
+  EXPECT_NE(shell("test -e late.o").status, 0);
+}
+
 TEST_F(Compile, LoopsAreEnteredWithNoJumpAndPanicsShareATrap) {
   const Result result = shell(R"(assay compile corpus/kernels/matrix.ssa --target amd64 -S >listing
       sed '/<runtime.*>:/,$d' listing >body; grep -cw jmp body; grep -cw ud2 body)");

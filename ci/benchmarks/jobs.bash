@@ -26,6 +26,6 @@ heading Command 'One job, s' 'Two, s' 'Speed-up' 'That of two processes'
 compare fuzz 1.8 fuzz --seed "$seed" --count "$(scaled 4096)"
 compare prove 1.8 prove --no-cache --shard "1/$((2 * divisor))"
 tries=3 compare compile 1.8 compile "$PWD/large.ssa" --target amd64
-tries=3 compare 'compile -o' 0 compile "$PWD/large.ssa" --target amd64 -o large.o
+tries=3 compare 'compile -o' 1.8 compile "$PWD/large.ssa" --target amd64 -o large.o
 compare check 0 check "$PWD/middling.ssa"
 allow=03 compare validate 0 validate "$PWD/small.ssa"
