@@ -129,6 +129,19 @@ TEST_P(EveryGuest, RecordsExternalCallsAndTheMemoryTheySee) {
   EXPECT_EQ(rig.total(outcome.memory), 3U);
 }
 
+TEST_P(EveryGuest, KeepsItsCodeOnlyWhileNoByteOfItChanges) {
+  const auto adding = [](int amount) {
+    return fmt::format("float f(double x, float y, long n) {{ total += {}; return y; }}", amount);
+  };
+  Rig three(find_target(GetParam()), adding(3)), five(find_target(GetParam()), adding(5));
+  ASSERT_EQ(three.code.bytes.size(), five.code.bytes.size());
+  Guest guest(three.target, {});
+  for (Rig* rig : {&three, &three, &five, &five, &three}) {
+    guest.run(std::array{rig->program({0})});
+    EXPECT_EQ(rig->total(rig->outcomes[0].memory), rig == &three ? 4U : 6U);
+  }
+}
+
 TEST_P(EveryGuest, AFaultOrAHangIsOneRunsOutcome) {
   Rig rig(find_target(GetParam()), portable_source);
   const std::vector<std::string> texts = rig.run({2, 0, 3, 0, 4, 5, 6, 0});

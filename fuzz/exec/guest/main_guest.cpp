@@ -45,6 +45,14 @@ char* copy(void* to, const void* from, Word size) {
   return reinterpret_cast<char*>(out);
 }
 
+bool are_equal(const void* first, const void* second, Word size) {
+  const auto *x = static_cast<const uint64_t*>(first), *y = static_cast<const uint64_t*>(second);
+  for (const uint64_t* end = x + size / 8; x != end; x += 2, y += 2) {
+    if (x[0] != y[0] || x[1] != y[1]) return false;
+  }
+  return true;
+}
+
 Address address_of(uint64_t bits) { return {static_cast<uint32_t>(bits >> 32), static_cast<uint32_t>(bits)}; }
 Word& integer_register(unsigned number) { return *reinterpret_cast<Word*>(&guest_registers[number]); }
 
@@ -89,12 +97,8 @@ class Runner {
     *reinterpret_cast<Greeting*>(reports_) = {address_of(stack_ + stack_bytes), static_cast<uint32_t>(stubs())};
   }
 
-  void run_batch() const {
-    // QEMU would run stale translations of code that the host changed in place; fresh pages have none.
-    const Word size = batch().code_bytes;
-    char* code = map(batch().code_address, size, readable | writable, map_private | map_anonymous | map_fixed);
-    copy(code, requests_ + batch().code, size);
-    checked(system_call(platform.mprotect, code, size, readable | executable));
+  void run_batch() {
+    load_code();
     for (uint32_t i = 0; i < batch().run_count; ++i) make_run(request<Run>(batch().runs)[i]);
   }
 
@@ -106,6 +110,19 @@ class Runner {
   const Batch& batch() const { return *request<Batch>(0); }
   static Word stubs() { return reinterpret_cast<Word>(guest_stubs); }
   static char* data() { return reinterpret_cast<char*>(data_address); }
+
+  // QEMU would run stale translations of code that the host changed in place; fresh pages have none. But a large
+  // program's runs take many batches, and translating it for each would take time in the square of its size.
+  void load_code() {
+    const Word size = batch().code_bytes;
+    const char* wanted = requests_ + batch().code;
+    if (code_ == reinterpret_cast<char*>(batch().code_address) && code_bytes_ == size && are_equal(code_, wanted, size))
+      return;
+    code_ = map(batch().code_address, size, readable | writable, map_private | map_anonymous | map_fixed);
+    code_bytes_ = size;
+    copy(code_, wanted, size);
+    checked(system_call(platform.mprotect, code_, size, readable | executable));
+  }
 
   static void fill_with_junk(Word end, Word size) {
     const auto step = static_cast<Word>(0x9e3779b97f4a7c15);
@@ -204,13 +221,15 @@ class Runner {
   const char* requests_;
   char* reports_;
   Word stack_;
+  char* code_ = nullptr;  // What the last batch ran.
+  Word code_bytes_ = 0;
 };
 
 }  // namespace
 
 void guest_main() {
   catch_signals();
-  const Runner runner;
+  Runner runner;
   for (char byte = 0;; runner.run_batch()) {
     if (system_call(platform.write, socket_descriptor, &done, 1) != 1) quit(0);
     if (system_call(platform.read, socket_descriptor, &byte, 1) != 1) quit(0);
