@@ -8,6 +8,7 @@
 
 #include "backend/source/threads.h"
 #include "oracle/prove/cache.h"
+#include "oracle/prove/cover_index.h"
 
 namespace assay {
 namespace {
@@ -66,9 +67,9 @@ class RuleExaminer {
  public:
   RuleExaminer(const ProverOptions& options, ProofCache* cache) : prover_(options), cache_(cache) {}
 
-  void fill(RuleReport& report, const RuleGroup& group) {
+  void fill(RuleReport& report, const RuleGroup& group, const CoverIndex& index) {
     const Theory& theory = *group.theory;
-    const std::vector<Cover> covers = earlier_covers(*report.rule, group);
+    const std::vector<Cover> covers = index.covers_of(*report.rule);
     const auto premises = group.premises.find(report.rule - group.rules.data());
     const bool has_conventions = premises != group.premises.end() && premises->second.front().facts.empty() &&
                                  premises->second.front().faults.empty();
@@ -140,6 +141,7 @@ std::vector<Cover> earlier_covers(const Rule& rule, const RuleGroup& group) {
 std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const BatchOptions& options) {
   std::vector<RuleReport> reports;
   std::vector<const RuleGroup*> owners;
+  std::map<const RuleGroup*, CoverIndex> indexes;
   std::map<std::string, unsigned> name_uses;
   uint64_t number = 0;
   for (const RuleGroup& group : groups) {
@@ -152,6 +154,7 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
       if (number++ % options.shards != options.shard) continue;
       reports.push_back({&rule, std::move(name), group.theory->conventions.go ? rule_digest(rule) : ""});
       owners.push_back(&group);
+      indexes.try_emplace(&group, group);
     }
   }
 
@@ -164,7 +167,7 @@ std::vector<RuleReport> prove_all(std::span<const RuleGroup> groups, const Batch
     RuleExaminer examiner(options.prover, cache ? &*cache : nullptr);
     for (size_t i = next++; i < reports.size(); i = next++) {
       const double start = thread_seconds();
-      examiner.fill(reports[i], *owners[i]);
+      examiner.fill(reports[i], *owners[i], indexes.at(owners[i]));
       reports[i].seconds = thread_seconds() - start;
       const std::scoped_lock lock(progress_mutex);
       if (options.progress) options.progress(++done, reports.size());

@@ -40,6 +40,9 @@ class Prover {
   Solver solver_;
 };
 
+// Whether the rule has an expression that panics on some values. Those may not be values that it can meet.
+bool may_crash(const Rule& rule);
+
 // The ways in which `earlier`, its conditions aside, matches all that `later` does.
 std::vector<Cover> find_covers(const Rule& earlier, const Rule& later, const OpTable& ops);
 
