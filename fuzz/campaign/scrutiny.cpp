@@ -40,9 +40,8 @@ void Scrutiny::compile(Compiler& compiler, const Function& source, MachineCode& 
   code.wants_offsets = !source.variables.empty();
   compiler.compile(source, code, verifies ? thorough_ : quick_);
   if (!code.wants_offsets) return;
-  const Function& f = compiler.function();
   try {
-    run_guarded("emit", f, [&] { check_location_lists(f, code, describe_for_debugger(f, code)); });
+    check_location_lists(compiler.function(), code);
   } catch (const CompilerFault& fault) {
     throw PassFault("emit", describe(fault));
   }

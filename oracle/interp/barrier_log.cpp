@@ -15,16 +15,6 @@ namespace {
 constexpr uint32_t log_entries = 256;
 constexpr uint32_t gap_bytes = 16;
 
-bool has_pointer_at(Type type, int64_t offset, unsigned word_size) {
-  if (!type->has_pointers || offset < 0 || offset >= type->size(word_size)) return false;
-  if (type->is(TypeKind::Array))
-    return has_pointer_at(type->element, offset % type->element->size(word_size), word_size);
-  if (type->is_pointer()) return offset == 0;
-  return std::ranges::any_of(type->fields, [&](const Field& field) {
-    return has_pointer_at(field.type, offset - field.offset(word_size), word_size);
-  });
-}
-
 // Where runtime.writeBarrier is in a run's memory.
 class BarrierState {
  public:
@@ -66,7 +56,8 @@ class LogChecker {
       return false;
     };
     for (size_t at = state_.start() + state_.size(); at < off_.memory.size(); at += machine_.word_size) {
-      if (off_.roles[at] != ByteRole::Pointer || word(before, at) == word(now, at)) continue;
+      at = next_pointer(at);
+      if (at == off_.memory.size() || word(before, at) == word(now, at)) continue;
       for (const uint8_t* memory : {before, now}) {
         if (word(memory, at) == 0 || is_logged(word(memory, at))) continue;
         return fmt::format("the {} pointer in {} is not logged", memory == now ? "new" : "old",
@@ -87,6 +78,13 @@ class LogChecker {
   }
 
  private:
+  // Or the end of the memory.
+  size_t next_pointer(size_t from) const {
+    const ByteRole* roles = off_.roles.data();
+    const void* found = std::memchr(roles + from, static_cast<int>(ByteRole::Pointer), off_.memory.size() - from);
+    return found != nullptr ? static_cast<const ByteRole*>(found) - roles : off_.memory.size();
+  }
+
   uint64_t word(const uint8_t* memory, size_t offset) const {
     return read_integer(memory + offset, machine_.word_size, machine_.big_endian);
   }
@@ -98,6 +96,16 @@ class LogChecker {
 };
 
 }  // namespace
+
+bool has_pointer_at(Type type, int64_t offset, unsigned word_size) {
+  if (!type->has_pointers || offset < 0 || offset >= type->size(word_size)) return false;
+  if (type->is(TypeKind::Array))
+    return has_pointer_at(type->element, offset % type->element->size(word_size), word_size);
+  if (type->is_pointer()) return offset == 0;
+  return std::ranges::any_of(type->fields, [&](const Field& field) {
+    return has_pointer_at(field.type, offset - field.offset(word_size), word_size);
+  });
+}
 
 void note_write(const Invocation& invocation, unsigned word_size, uint64_t address, uint64_t size, Type type,
                 Outcome& outcome) {

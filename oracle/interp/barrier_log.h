@@ -6,6 +6,8 @@
 
 namespace assay {
 
+bool has_pointer_at(Type type, int64_t offset, unsigned word_size);
+
 // Adds to `outcome` what a write of `size` bytes, which hold values of `type` if it is not null, does to pointer slots.
 void note_write(const Invocation& invocation, unsigned word_size, uint64_t address, uint64_t size, Type type,
                 Outcome& outcome);

@@ -31,10 +31,7 @@ void BlockOrder::visit(const Value* root) {
     }
     stack_.pop_back();
     if (ranks_[v->id] >= first_rank) continue;
-    const Structure structure = function_->info(v).structure;
-    const bool stores = v->type->gives_memory() && v->memory_arg() != nullptr && structure != Structure::Copy &&
-                        structure != Structure::Make;
-    ranks_[v->id] = rank + stores;
+    ranks_[v->id] = rank + replaces_memory(*function_, v);
     postorder_.push_back(v);
   }
 }

@@ -5,6 +5,13 @@
 
 namespace assay {
 
+// Whether the value is a link in the chain of memory, and does not merely pass a memory on.
+inline bool replaces_memory(const Function& f, const Value* v) {
+  const Structure structure = f.info(v).structure;
+  return v->type->gives_memory() && v->memory_arg() != nullptr && structure != Structure::Copy &&
+         structure != Structure::Make;
+}
+
 // Every value runs as early in the chain of memory as its arguments allow, so a load comes before the store that
 // replaces its memory, and whatever a scheduler may put before a call is run before it. Between two stores, nil checks
 // come first. It only reads the function, which threads may share.

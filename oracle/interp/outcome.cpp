@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "oracle/interp/leaves.h"
 #include "oracle/interp/value_printer.h"
 
@@ -41,6 +43,14 @@ std::string describe_ending(const ValuePrinter& printer, Type signature, const O
     case Ending::Hung: return "a hang: " + outcome.detail;
   }
   return "";
+}
+
+// Skips the equal stretches that start at `offset`, but never a float that ends in a difference, nor the last byte.
+size_t next_near_difference(Bytes x, Bytes y, size_t offset) {
+  constexpr size_t stretch = 64, compared = stretch + sizeof(double);
+  if (offset % stretch != 0) return offset;
+  while (offset + compared <= x.size() && std::memcmp(&x[offset], &y[offset], compared) == 0) offset += stretch;
+  return offset;
 }
 
 class Comparison {
@@ -102,6 +112,7 @@ class Comparison {
     if (want.size() != got.size()) return fmt::format("expected {} bytes of memory, got {}", want.size(), got.size());
     if (std::ranges::equal(want, got)) return "";
     for (size_t offset = 0; offset < want.size(); ++offset) {
+      offset = next_near_difference(want, got, offset);
       const ByteRole role = invocation_.roles[offset];
       if (role == ByteRole::Float32 || role == ByteRole::Float64) {
         const unsigned size = role == ByteRole::Float32 ? 4 : 8;

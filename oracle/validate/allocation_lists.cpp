@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
+#include "backend/ir/crash_guard.h"
 #include "backend/object/frame.h"
 #include "backend/target/target.h"
 
@@ -200,6 +201,10 @@ class ListChecker {
 void check_location_lists(const Function& f, const MachineCode& code, const FunctionDebug& debug) {
   ListChecker checker(f, code);
   for (const VariableDebug& variable : debug.variables) checker.check(variable);
+}
+
+void check_location_lists(const Function& f, const MachineCode& code) {
+  run_guarded("emit", f, [&] { check_location_lists(f, code, describe_for_debugger(f, code)); });
 }
 
 }  // namespace assay

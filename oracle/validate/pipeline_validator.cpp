@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/ir/crash_guard.h"
 #include "backend/ir/text.h"
 #include "oracle/smt/budget.h"
 #include "oracle/validate/allocation.h"
@@ -107,7 +106,7 @@ ValidatedStep PipelineValidator::validate_location_lists() {
   steps_.compiler().encode(code);
   Judgement judgement{StepVerdict::Proved};
   try {
-    run_guarded("emit", f, [&] { check_location_lists(f, code, describe_for_debugger(f, code)); });
+    check_location_lists(f, code);
   } catch (const CompilerFault& fault) {
     judgement = {StepVerdict::Broken, true, describe(fault)};
   }

@@ -18,6 +18,7 @@ namespace {
 using enum TermKind;
 
 constexpr size_t slice_length = 4, max_array_length = 256, max_table_bytes = 1024, samples = 2000;
+constexpr uint64_t work_of_a_term = 16;  // It is made, and then run on each sample.
 constexpr int64_t indexed_elements = 16;
 constexpr uint32_t effort_for_a_gate = 40, variants = 4, max_nil_shapes = 6;
 
@@ -61,7 +62,11 @@ class RunSearch {
 
   std::optional<Model> solve(std::span<const Term> conditions) {
     std::vector<Term> conjuncts;
-    for (const Term condition : conditions) logic_.split_conjunction(copy(condition), conjuncts);
+    try {
+      for (const Term condition : conditions) logic_.split_conjunction(copy(condition), conjuncts);
+    } catch (const TooLarge&) {
+      return std::nullopt;
+    }
     is_impossible = std::ranges::any_of(conjuncts, [&](Term conjunct) { return logic_.is_false(conjunct); });
     if (is_impossible) return std::nullopt;
     std::optional<Model> model = conjuncts.empty() ? Model() : Sampler(logic_, conjuncts).sample(samples);
@@ -88,6 +93,7 @@ class RunSearch {
   bool is_impossible = false;  // The shape alone ruled out what was last asked.
 
  private:
+  struct TooLarge {};
   struct Place {
     int64_t offset;
     size_t leaf;
@@ -192,6 +198,8 @@ class RunSearch {
     } else {
       value = unwritten_byte(address);
     }
+    // Each byte that is read at an unknown address is a choice among all that were written before it.
+    if (logic_.size() > attempt_.setting.limits.work / work_of_a_term) throw TooLarge();
     return loads_[{memory, address}] = value;
   }
 

@@ -49,12 +49,17 @@ class StepProof {
   }
 
  private:
+  // An attempt that adds to these has assumed something false: a guess, or that an object whose address is about is out
+  // of every other pointer's reach. Its result counts for nothing.
+  using Lessons = std::pair<size_t, uint32_t>;
+  Lessons lessons(const Guesses& wrong_guesses) const { return {wrong_guesses.size(), setting_.escaped}; }
+
   // Whether there is no use in another attempt.
   bool settles(const Strategy& strategy) {
     Guesses wrong_guesses;
     doubts_.clear();
     for (unsigned restarts = 0; restarts <= max_restarts; ++restarts) {
-      const uint32_t escaped = setting_.escaped;
+      const Lessons known = lessons(wrong_guesses);
       Judgement result;
       try {
         result = walk_both(attempt_.emplace(setting_, strategy, wrong_guesses));
@@ -65,8 +70,7 @@ class StepProof {
       } catch (const Diagram::TooLarge&) {
         result.reason = "it has too many paths";
       }
-      // Until then, an object whose address is about was taken to be out of every other pointer's reach.
-      if (setting_.escaped != escaped) continue;
+      if (lessons(wrong_guesses) != known) continue;
       const bool is_first = strategy.effort != Effort::Syntax && !std::exchange(has_reason_, true);
       if (is_first || result.verdict != StepVerdict::Unknown) judgement_ = result;
       return result.verdict == StepVerdict::Proved || result.verdict == StepVerdict::Unsupported;
@@ -76,10 +80,10 @@ class StepProof {
   }
 
   Judgement walk_both(Attempt& attempt) {
-    const uint32_t escaped = setting_.escaped;
+    const Lessons known = lessons(attempt.wrong_guesses);
     Reference reference(attempt);
     Walker(attempt, setting_.before, setting_.after, reference).walk();
-    if (setting_.escaped != escaped) return {};
+    if (lessons(attempt.wrong_guesses) != known) return {};
     if (!attempt.is_bounded && attempt.judge.impossible(all_paths, Effort::Syntax))
       throw GiveUp{"no run of it is valid before the pass, so there is nothing to prove", true};
     Follower follower(attempt, reference);
@@ -160,11 +164,6 @@ Judgement Validator::prove(const Step& step) {
   }
   if (judgement.verdict == StepVerdict::Unsupported) refute_by_tests(step, judgement);
   return judgement;
-}
-
-Validator::Counts Validator::counts() const {
-  const LemmaBook::Counts& counts = state_->book.counts;
-  return {counts.asked, counts.decided, counts.by_z3};
 }
 
 }  // namespace assay

@@ -16,17 +16,12 @@ struct Judgement {
 // One for each thread and platform. It keeps its lemmas from one step to the next, which changes no verdict.
 class Validator {
  public:
-  struct Counts {
-    uint64_t lemmas = 0, distinct_lemmas = 0, solver_queries = 0;
-  };
-
   Validator(Platform platform, const ValidationLimits& limits);
   ~Validator();
 
   Judgement validate(const Step& step);
   // The same, but it goes through the terms even if nothing has changed. Neither function is allocated.
   Judgement prove(const Step& step);
-  Counts counts() const;
 
  private:
   struct State;

@@ -1,4 +1,6 @@
 // Values, branches and loops: right changes are proved, and wrong ones never are.
+#include <fmt/core.h>
+
 #include "oracle/validate/pair_test.h"
 
 namespace assay {
@@ -152,6 +154,44 @@ TEST(Loops, AreProvedForAnyNumberOfIterations) {
   EXPECT_EQ(verdict_on(loop, skipping(-1)), "proved") << "the counter is never negative";
 }
 
+// Loops in a row, each of which adds 1 to the total if its counter is below `least`; or with no test, nothing.
+std::string loops_in_a_row(int count, std::optional<int> least) {
+  std::string text = fmt::format(R"(func f(n int64) int64
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <int64> {{n}}
+    v3 = Const64 <int64> [0]
+    v4 = Const64 <int64> [1]
+    v5 = Const64 <int64> [{}]
+    Plain -> b11
+)",
+                                 least.value_or(0));
+  for (int i = 1; i <= count; ++i) {
+    text += fmt::format(R"(  b{0}1: <- b{1}1 b{0}2
+    v{0}1 = Phi <int64> v3 v{0}7
+    v{0}2 = Phi <int64> v{1}2 v{0}6
+    v{0}3 = Less64 <bool> v{0}1 v2
+    If v{0}3 -> b{0}2 b{2}1
+  b{0}2: <- b{0}1
+    v{0}4 = {3}
+    v{0}5 = CondSelect <int64> v4 v3 v{0}4
+    v{0}6 = Add64 <int64> v{0}2 v{0}5
+    v{0}7 = Add64 <int64> v{0}1 v4
+    Plain -> b{0}1
+)",
+                        i, i == 1 ? "" : std::to_string(i - 1), i + 1,
+                        least ? fmt::format("Less64 <bool> v{}1 v5", i) : "ConstBool <bool> [false]");
+  }
+  return text +
+         fmt::format("  b{1}1: <- b{0}1\n    v7 = MakeResult <int64,mem> v{0}2 v1\n    Ret v7\n", count, count + 1);
+}
+
+TEST(Loops, EachOfManyGetsItsRange) {
+  const std::string never_adds = loops_in_a_row(20, std::nullopt);
+  EXPECT_EQ(validate_texts(loops_in_a_row(20, 0), never_adds).verdict, StepVerdict::Proved);
+  EXPECT_EQ(validate_texts(loops_in_a_row(20, 1), never_adds).verdict, StepVerdict::Refuted);
+}
+
 TEST(Loops, AnEarlyFaultIsRefuted) {
   EXPECT_TRUE(says(verdict_on(loop, skipping(1)), "refuted"));
   EXPECT_TRUE(says(verdict_on(loop, {{"Less64", "Leq64"}}), "refuted"));
@@ -180,6 +220,41 @@ TEST(Limits, TooLittleWorkIsUnknown) {
   const StepRecord step = validate_texts(sum, with_edits(sum, {{"v5 v3", "v3 v5"}}), "amd64", {.work = 10});
   EXPECT_EQ(step.verdict, StepVerdict::Unknown);
   EXPECT_EQ(step.reason, "the limit on work was reached");
+}
+
+// Each of its loads may read any of the stores before it, so the formula grows as the square of the function.
+TEST(Limits, TheSearchForARunEndsWhenItsFormulaIsTooLarge) {
+  std::string text = R"(var table [256]int64
+func f(i uint8) int64
+  b1:
+    v1 = InitMem <mem>
+    v2 = Arg <uint8> {i}
+    v3 = SB <uintptr>
+    v4 = Addr <*int64> {table} v3
+    v5 = ZeroExt8to64 <int64> v2
+    v6 = Const64 <int64> [0x7f8]
+    v7 = Const64 <int64> [24]
+    v15 = Copy <mem> v1
+    v16 = Copy <int64> v5
+)";
+  constexpr int last = 12;
+  for (int i = 2; i <= last; ++i) {
+    text += fmt::format(R"(    v{0}1 = Mul64 <int64> v{1}6 v7
+    v{0}2 = And64 <int64> v{0}1 v6
+    v{0}3 = AddPtr <*int64> v4 v{0}2
+    v{0}4 = Load <int64> v{0}3 v{1}5
+    v{0}6 = Add64 <int64> v{0}4 v{1}6
+    v{0}5 = Store <mem> {{int64}} v{0}3 v{0}6 v{1}5
+)",
+                        i, i - 1);
+  }
+  text += fmt::format("    v8 = MakeResult <int64,mem> v{0}6 v{0}5\n    Ret v8\n", last);
+  const std::string wrong = with_edits(
+      text, {{"    v8 = MakeResult <int64,mem> v" + std::to_string(last) + "6", "    v8 = MakeResult <int64,mem> v7"}});
+  EXPECT_EQ(validate_texts(text, wrong).verdict, StepVerdict::Refuted);
+  const StepRecord step = validate_texts(text, wrong, "amd64", {.work = 50'000});
+  EXPECT_EQ(step.verdict, StepVerdict::Unknown);
+  EXPECT_TRUE(says(step.reason, "could not prove"));
 }
 
 }  // namespace

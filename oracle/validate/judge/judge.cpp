@@ -41,6 +41,15 @@ void Judge::exclude(Paths paths) {
   if (paths != no_paths) excluded_.push_back(paths);
 }
 
+void Judge::retract(Paths paths, Term fact) {
+  const auto assumed = std::ranges::find(excluded_, guards_.both(paths, ~guards_.of(fact)));
+  if (assumed == excluded_.end()) return;
+  excluded_.erase(assumed);
+  proved_.clear();
+  sampled_exclusions_ = 0;
+  valid_ = Samples::all;
+}
+
 SampleSet Judge::valid_samples(Paths paths) {
   for (; sampled_exclusions_ < excluded_.size(); ++sampled_exclusions_) {
     valid_ &= ~samples_.on(excluded_[sampled_exclusions_]);
@@ -203,48 +212,11 @@ bool Judge::alone(const Goal& goal, std::span<const Reach> reaches, std::vector<
   return false;
 }
 
-// One of `paths` that nothing known excludes, with enough conditions fixed to show that. Takes away from `paths` the
-// exclusions that got in its way.
-std::optional<Paths> Judge::find_path(Paths& paths) {
-  const auto first_of = [&](const auto& self, Paths among) -> Paths {
-    const uint32_t top = guards_.level(among);
-    if (top == 0) return among;
-    const bool value = guards_.given(among, top, true) != no_paths;
-    const Paths condition = guards_.variable(top);
-    return guards_.both(value ? condition : ~condition, self(self, guards_.given(among, top, value)));
-  };
-  while (paths != no_paths) {
-    Paths path = first_of(first_of, paths);
-    graph_.spend(excluded_.size());
-    for (const Paths excluded : excluded_) {
-      if (guards_.both(path, excluded) == no_paths) continue;
-      path = first_of(first_of, guards_.both(path, ~excluded));
-      if (path != no_paths) continue;
-      paths = guards_.both(paths, ~excluded);
-      break;
-    }
-    if (path != no_paths) return path;
-  }
-  return std::nullopt;
-}
-
-// The latest conditions come first, and the earliest are left out if there are too many.
-Judge::Cube Judge::cube_of(Paths path) {
-  Cube cube;
-  for (uint32_t top = guards_.level(path); top != 0 && cube.size() + 2 < Cone::max_roots; top = guards_.level(path)) {
-    const bool value = guards_.given(path, top, true) != no_paths;
-    cube.push_back(value ? guards_.atom(top) : graph_.negation(guards_.atom(top)));
-    path = guards_.given(path, top, value);
-  }
-  return cube;
-}
-
 bool Judge::on_each_path(const Goal& goal, Paths paths, Effort effort) {
   for (unsigned conflicts = 0;; ++conflicts) {
-    const std::optional<Paths> path = find_path(paths);
-    if (!path) return true;
+    if (!path_finder_.find(paths, excluded_)) return true;
     if (effort == Effort::Syntax || conflicts == max_conflicts) return false;
-    const auto conflict = find_conflict(goal, cube_of(*path), effort, conflicts != 0);
+    const auto conflict = find_conflict(goal, path_finder_.conditions(Cone::max_roots - 2), effort, conflicts != 0);
     if (!conflict) return false;
     Paths settled = all_paths;
     for (const Term condition : conflict->first) settled = guards_.both(settled, guards_.of(condition));
@@ -263,8 +235,8 @@ RootSet Judge::shrink(RootSet group, RootSet goal_roots, Lemma::Form form) {
 }
 
 // Some of the conditions, and whether they imply the goal or else cannot hold at all.
-std::optional<std::pair<Judge::Cube, bool>> Judge::find_conflict(const Goal& goal, const Cube& cube, Effort effort,
-                                                                 bool shrinks) {
+std::optional<std::pair<Cube, bool>> Judge::find_conflict(const Goal& goal, const Cube& cube, Effort effort,
+                                                          bool shrinks) {
   const RootSet goal_roots = goal.form == Lemma::Form::Conjuncts ? 0 : 3;
   std::vector<Term> roots = cube;
   if (goal_roots != 0) roots.insert(roots.begin(), {goal.after, goal.before});

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "oracle/validate/judge/cone.h"
+#include "oracle/validate/judge/path_finder.h"
 #include "oracle/validate/terms/memories.h"
 #include "oracle/validate/terms/samples.h"
 
@@ -36,6 +37,8 @@ class Judge {
 
   void exclude(Paths paths);  // No run that counts takes them.
   void assume(Paths paths, Term fact) { exclude(guards_.both(paths, ~guards_.of(fact))); }
+  // Undoes `assume`, but not the answers that were given meanwhile.
+  void retract(Paths paths, Term fact);
   // On those paths, the two ranges are the same or apart.
   void assume_same_or_apart(Paths paths, const Address& x, const Address& y, int64_t size) {
     copies_.push_back({paths, x, y, size});
@@ -63,7 +66,6 @@ class Judge {
     Address x, y;
     int64_t size;
   };
-  using Cube = std::vector<Term>;  // Conditions and their negations.
 
   Term decided(Term term, Paths paths);
   bool may_refine(Term after, Term before, Paths paths);
@@ -72,8 +74,6 @@ class Judge {
   bool by_cases(Term after, Term before, Paths paths, Effort effort);
   bool alone(const Goal& goal, std::span<const Reach> reaches, std::vector<Lemma>& open);
   bool on_each_path(const Goal& goal, Paths paths, Effort effort);
-  std::optional<Paths> find_path(Paths& paths);
-  Cube cube_of(Paths path);
   std::optional<std::pair<Cube, bool>> find_conflict(const Goal& goal, const Cube& cube, Effort effort, bool shrinks);
   RootSet shrink(RootSet group, RootSet goal_roots, Lemma::Form form);
   bool study(const Lemma& lemma);
@@ -84,6 +84,7 @@ class Judge {
   Samples& samples_;
   LemmaBook& book_;
   Cone cone_{graph_};
+  PathFinder path_finder_{graph_, guards_};
   uint32_t studies_left_;  // Those that fail count.
   std::vector<Paths> excluded_;
   size_t sampled_exclusions_ = 0;

@@ -10,21 +10,37 @@ using enum Proposition;
 
 bool is_negation(Proposition p) { return static_cast<uint32_t>(p) % 2 != 0; }
 uint64_t pack(Proposition p, Proposition q) { return static_cast<uint64_t>(p) << 32 | static_cast<uint64_t>(q); }
+size_t hash(Proposition p, Proposition q, uint64_t third) {
+  return (pack(p, q) * 0x9e3779b97f4a7c15 + third) * 0xd6e8feb86659fd93 >> 32;
+}
 
 }  // namespace
 
-Diagram::Diagram(uint64_t steps) : steps_left_(steps), nodes_{{0, False, False}}, recent_(256) {}
+Diagram::Diagram(uint64_t steps)
+    : steps_left_(steps), nodes_{{0, False, False}}, recent_(256), unique_(2 * recent_.size()) {}
+
+uint32_t& Diagram::place_of(const Node& wanted) {
+  for (size_t at = hash(wanted.low, wanted.high, wanted.level);; ++at) {
+    uint32_t& place = unique_[at & (unique_.size() - 1)];
+    if (place == 0 || nodes_[place] == wanted) return place;
+  }
+}
+
+void Diagram::grow() {
+  recent_.assign(4 * recent_.size(), {});
+  unique_.assign(2 * recent_.size(), 0);
+  for (uint32_t index = 1; index < nodes_.size(); ++index) place_of(nodes_[index]) = index;
+}
 
 Proposition Diagram::node(uint32_t level, Proposition low, Proposition high) {
   if (low == high) return low;
   if (is_negation(low)) return ~node(level, ~low, ~high);
-  const auto [entry, is_new] =
-      unique_.try_emplace({pack(low, high), level}, static_cast<Proposition>(2 * nodes_.size()));
-  if (is_new) {
-    nodes_.push_back({level, low, high});
-    if (nodes_.size() > recent_.size()) recent_.assign(4 * recent_.size(), {});
-  }
-  return entry->second;
+  uint32_t& place = place_of({level, low, high});
+  if (place != 0) return static_cast<Proposition>(2 * place);
+  const uint32_t index = place = nodes_.size();
+  nodes_.push_back({level, low, high});
+  if (nodes_.size() > recent_.size()) grow();
+  return static_cast<Proposition>(2 * index);
 }
 
 Proposition Diagram::given(Proposition p, uint32_t level, bool value) const {
@@ -35,8 +51,7 @@ Proposition Diagram::given(Proposition p, uint32_t level, bool value) const {
 }
 
 Diagram::Choice& Diagram::recent(Proposition condition, Proposition yes, Proposition no) {
-  const uint64_t mixed = (pack(condition, yes) * 0x9e3779b97f4a7c15 + static_cast<uint64_t>(no)) * 0xd6e8feb86659fd93;
-  return recent_[mixed >> 32 & (recent_.size() - 1)];
+  return recent_[hash(condition, yes, static_cast<uint64_t>(no)) & (recent_.size() - 1)];
 }
 
 Proposition Diagram::choose(Proposition condition, Proposition yes, Proposition no) {

@@ -36,18 +36,23 @@ class Diagram {
   struct Node {
     uint32_t level;
     Proposition low, high;  // `low` is never a negation.
+
+    bool operator==(const Node&) const = default;
   };
   struct Choice {
     Proposition condition, yes, no, result;
   };
 
   Proposition node(uint32_t level, Proposition low, Proposition high);
+  uint32_t& place_of(const Node& wanted);
+  void grow();
   Choice& recent(Proposition condition, Proposition yes, Proposition no);
 
   uint64_t steps_left_;
   std::vector<Node> nodes_;
   std::vector<Choice> recent_;
-  absl::flat_hash_map<std::pair<uint64_t, uint32_t>, Proposition> unique_;
+  std::vector<uint32_t>
+      unique_;  // The indices of nodes, by open addressing. At most half of it is used, and 0 is none.
   absl::flat_hash_map<std::pair<Proposition, Proposition>, Proposition> simplified_;
 };
 

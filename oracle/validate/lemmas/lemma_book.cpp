@@ -105,7 +105,6 @@ LemmaBook::Entry& LemmaBook::entry_for(const Lemma& lemma) {
     for (const Term operand : node.operands()) append(operand);
     append(node.immediate);
   }
-  ++counts.asked;
   if (const auto known = entries_.find(key_); known != entries_.end()) return known->second;
   key_bytes_ += key_.size();
   if (key_bytes_ > max_key_bytes) {
@@ -113,7 +112,6 @@ LemmaBook::Entry& LemmaBook::entry_for(const Lemma& lemma) {
     key_bytes_ = 0;
   }
 
-  ++counts.decided;
   Entry entry;
   Forms forms(lemma);
   if (forms.is_plainly_true()) {
@@ -154,7 +152,6 @@ LemmaBook::Status LemmaBook::study(const Lemma& lemma) {
   if (answer == BitAnswer::Satisfiable) return entry.studied = Status::False;
   // Z3 all but never finishes a lemma with the high half of a product in it, so that is for a high effort only.
   const bool has_high_product = forms.has(TermKind::MultiplyHighUnsigned, TermKind::MultiplyHighSigned);
-  ++counts.by_z3;
   const Answer last = ask_z3(forms.normal.logic, forms.conjuncts, solver_effort_, has_high_product ? 1000 : 100).answer;
   if (last != Answer::Unknown) entry.studied = last == Answer::Unsatisfiable ? Status::True : Status::False;
   return entry.studied;

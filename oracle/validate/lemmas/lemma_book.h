@@ -32,16 +32,11 @@ Decision ask_z3(const TermGraph& graph, std::span<const Term> conjuncts, uint32_
 class LemmaBook {
  public:
   enum class Status : uint8_t { True, False, Open };
-  struct Counts {
-    uint64_t asked = 0, decided = 0, by_z3 = 0;
-  };
 
   explicit LemmaBook(uint32_t solver_effort) : solver_effort_(solver_effort) {}
 
   Status glance_at(const Lemma& lemma);  // By normal form, tests and small diagrams.
   Status study(const Lemma& lemma);      // Then by polynomials, large diagrams and Z3.
-
-  Counts counts;
 
  private:
   struct Entry {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "oracle/interp/barrier_log.h"
+
 namespace assay::validation {
 namespace {
 
@@ -16,16 +18,6 @@ std::string describe(const Event& event) {
   constexpr std::string_view kinds[] = {"the call", "the return", "the panic", "the entry of the loop",
                                         "the next iteration of the loop"};
   return fmt::format("{} at {}", kinds[static_cast<size_t>(event.kind)], name_of(event.where));
-}
-
-bool has_pointer_at(Type type, int64_t offset, unsigned word_size) {
-  if (!type->has_pointers || offset < 0 || offset >= type->size(word_size)) return false;
-  if (type->is_scalar()) return offset == 0;
-  if (type->is(TypeKind::Array))
-    return has_pointer_at(type->element, offset % type->element->size(word_size), word_size);
-  return std::ranges::any_of(type->fields, [&](const Field& field) {
-    return has_pointer_at(field.type, offset - field.offset(word_size), word_size);
-  });
 }
 
 // `at` is an offset from the access's base.

@@ -9,6 +9,8 @@ namespace {
 
 enum GuessKind : uint32_t { Unchanged, Twin, NotNil, Ordered };
 
+bool is_equality(const Guess& guess) { return std::get<2>(guess) <= Twin; }
+
 }  // namespace
 
 void Definitions::add(const Site& site, std::span<const Term> leaves) {
@@ -66,7 +68,9 @@ void Reference::simplify(const Site& site, Term& term) {
   if (!attempt_.strategy.simplifies_before) return;
   const SampleSet valid = judge_.valid_samples(site.paths);
   const uint64_t usual = attempt_.samples.of(term)[valid != 0 ? std::countr_zero(valid) : 0];
-  if (is_constant_at(site, term, usual, Effort::Glance) || graph_.is_value(term)) return;
+  // Deep in a large function no sample may be valid, and then a value that only one of them has is just noise.
+  const bool is_likely = valid != 0 || std::ranges::count(attempt_.samples.of(term), usual) > 1;
+  if ((is_likely && is_constant_at(site, term, usual, Effort::Glance)) || graph_.is_value(term)) return;
   if (const Term other = find_equal(term, site.paths, true); other != Term::None) term = other;
 }
 
@@ -211,25 +215,36 @@ void Reference::enter(CutLoop& loop) {
   loops.push_back(loop);
 }
 
+bool Reference::is_kept(const Invariant& invariant, const CutLoop& loop) {
+  const Carried& carried = loop.carried[invariant.carried];
+  const Term term = invariant.holds_of(carried.next, loop);
+  const Effort effort = attempt_.at_most(Effort::Glance);
+  return is_equality(invariant.guess) ? judge_.refines(term, carried.next, carried.repeating, effort)
+                                      : judge_.holds(term, carried.repeating, effort);
+}
+
+// A wrong range voids the attempt, but the walk goes on without it, so that one walk finds those of every loop. A wrong
+// equality is in the terms, where it could make a right guess fail.
 void Reference::repeat(const CutLoop& loop) {
   loops[loop.number] = loop;
   for (const Carried& carried : loop.carried) {
     if (graph_.width(carried.head) < graph_.width(carried.next)) throw GiveUp{"a bool is carried as a number", true};
   }
-  bool is_wrong = false;
-  for (const Invariant& invariant : invariants_[loop.number]) {
-    const Carried& carried = loop.carried[invariant.carried];
-    const Term term = invariant.holds_of(carried.next, loop);
-    const Effort effort = attempt_.at_most(Effort::Glance);
-    const bool is_equality = std::get<2>(invariant.guess) <= Twin;
-    if (is_equality ? judge_.refines(term, carried.next, carried.repeating, effort)
-                    : judge_.holds(term, carried.repeating, effort)) {
-      continue;
-    }
+  std::vector<Invariant>& invariants = invariants_[loop.number];
+  bool has_wrong_equality = false;
+  const auto drops = [&](const Invariant& invariant) {
+    if (is_kept(invariant, loop)) return false;
     attempt_.wrong_guesses.insert(invariant.guess);
-    is_wrong = true;
+    if (is_equality(invariant.guess)) {
+      has_wrong_equality = true;
+    } else {
+      judge_.retract(loop.paths, invariant.holds_of(loop.carried[invariant.carried].head, loop));
+    }
+    return true;
+  };
+  while (std::erase_if(invariants, drops) != 0) {
+    if (has_wrong_equality) throw WrongGuess();
   }
-  if (is_wrong) throw WrongGuess();
 }
 
 }  // namespace assay::validation

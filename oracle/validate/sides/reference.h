@@ -54,6 +54,7 @@ class Reference final : public Side {
   void add_value(Term term);
   void simplify(const Site& site, Term& term);
   bool is_constant_at(const Site& site, Term& term, uint64_t value, Effort effort);
+  bool is_kept(const Invariant& invariant, const CutLoop& loop);  // By an iteration.
   void guess_ranges(const CutLoop& loop, size_t index);
 
   Attempt& attempt_;

@@ -22,6 +22,7 @@ class Guards : public Diagram {
   Paths of(Term condition);
   Term term_of(Paths paths);
   Term atom(uint32_t level) const { return atoms_[level - 1]; }  // A condition that is no connective of others.
+  size_t atom_count() const { return atoms_.size(); }
   // What has each arm's value on its paths, which are apart. It is unspecified elsewhere. Reorders the arms.
   Term merge(std::span<Arm> arms);
 

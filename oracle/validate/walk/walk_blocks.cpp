@@ -10,12 +10,6 @@ namespace {
 constexpr uint32_t max_certain_iterations = 1024;
 constexpr unsigned entry_bits = 32;
 
-bool replaces_memory(const Function& f, const Value* v) {
-  const Structure structure = f.info(v).structure;
-  return v->type->gives_memory() && v->memory_arg() != nullptr && structure != Structure::Copy &&
-         structure != Structure::Make;
-}
-
 }  // namespace
 
 Walker::Walker(Attempt& attempt, const Outline& own, const Outline& other, Side& side)
