@@ -73,7 +73,8 @@ grow "\`check\`: values" 2000 on_generated --size check f.ssa --jobs 1
 grow "\`fuzz\`: functions" 300 alone fuzz --seed "$seed" --jobs 1 --count
 grow "\`fuzz\`: values" 2000 alone fuzz --seed "$seed" --jobs 1 --count 5 --size
 allow=03 grow "\`validate\`: functions" 20 on_generated '--size 30 --count' validate f.ssa --jobs 1
-allow=03 grow "\`validate\`: values" 100 on_generated '--count 3 --size' validate f.ssa --jobs 1
+# A few hard steps take most of the time, so a small sample says nothing.
+allow=03 grow "\`validate\`: values, in each of 50 functions" 100 on_generated "--count $(scaled 50) --size" validate f.ssa --jobs 1
 allow=03 grow "\`validate\`: values of \`nest\`" 1000 on_generated '--shape nest --size' validate f.ssa --jobs 1
 allow=03 grow "\`validate\`: values of \`block\`" 1000 on_generated '--shape block --size' validate f.ssa --jobs 1
 grow "\`prove\`: rules of different shapes" 100 prove_rules 'Neg64 Com64 Bswap64 BitRev64'
