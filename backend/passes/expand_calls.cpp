@@ -217,7 +217,7 @@ class CallExpander {
                    [&] { return incoming_area(entry, layout, entry_memory()); });
   }
 
-  // Stores the parameters ahead of the body, which is every value but those made to receive them.
+  // Stores the parameters ahead of the body, which is every value but those made in the entry to receive them.
   void give_parameters_homes(uint32_t body_limit) {
     const Builder entry(f_.entry(), {});
     Value* memory = entry_memory();
@@ -225,7 +225,8 @@ class CallExpander {
       memory = entry.store(home->type, entry.address_of(home, memory), value, memory);
     }
     f_.for_each_value([&](Value* v) {
-      for (size_t i = 0; v->id < body_limit && i < v->arg_count(); ++i) {
+      const bool is_body = v->id < body_limit || v->block != f_.entry();
+      for (size_t i = 0; is_body && i < v->arg_count(); ++i) {
         if (v->arg(i)->op == Op::InitMem) v->set_arg(i, memory);
       }
     });

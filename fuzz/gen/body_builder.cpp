@@ -43,7 +43,8 @@ void BodyBuilder::take_parameters(const Callee* self) {
   if (self != nullptr && self->context != nullptr) offer(add(Op::GetClosurePtr, self->context), trait::on_stack);
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Type type = parameters[i].type;
-    if (!type->fits_ssa) {
+    // A parameter whose address is taken is a local that starts as the argument.
+    if (!type->fits_ssa || (!is_reference(type) && random_.one_in(16))) {
       locals_.push_back(function().stack_symbol(i));
       continue;
     }
