@@ -229,7 +229,8 @@ TEST(Interpreter, AFaultIsExcusedOnlyByAnAccessThatMayNotNeedTheCheck) {
   const auto excuses_fault = [](std::string_view address) {
     const std::string body = "v4 = Arg <*int64> {p} | v5 = Arg <*int64> {q} | v6 = NilCheck <*int64> v4 v1 |" +
                              std::string(address) +
-                             "| v9 = Load <int64> v8 v1 | v10 = MakeResult <int64,mem> v9 v1 | Ret v10";
+                             "| v9 = Load <int64> v8 v1 | v10 = Neg64 <int64> v9 |"
+                             "v11 = MakeResult <int64,mem> v10 v1 | Ret v11";
     const Trial trial("(p *int64, q *int64) int64", body, "f(nil, nil)");
     EXPECT_EQ(trial.described(), "panic(nil)");
     return trial.against({.ending = Ending::Faulted}).empty();

@@ -68,7 +68,7 @@ const Instruction* Execution::run_independent_values(const Instruction& nil_chec
                          : next->action == Action::Narrow ? 1
                                                           : cell_count(v->type);
     if (next->action == Action::NilCheck && memory_.is_nil(cells_[operands[0]])) shielded.insert(operands[0]);
-    const bool is_access = v->memory_arg() != nullptr;
+    const bool is_access = next->action == Action::Load || next->action == Action::NilCheck;
     const bool is_shielded = (is_access || passes_pointer_on(v)) && !operands.empty() && shielded.contains(operands[0]);
     for (size_t i = 0; is_shielded && i < count; ++i) shielded.insert(next->results[0] + i);
     if ((is_shielded && is_access) || std::ranges::any_of(operands, is_unreached)) {
